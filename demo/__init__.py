@@ -1,0 +1,1 @@
+"""The example shop and the local model. Off unless asked for."""
