@@ -8,8 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -31,7 +30,7 @@ def missing_servers() -> list[str]:
 
 
 @contextmanager
-def pinned(cpus: Set[int] | None) -> Iterator[None]:
+def pinned(cpus: set[int] | None) -> Iterator[None]:
     """Keep this thread, and for good every process it starts meanwhile, on `cpus`.
 
     Pinning a process after it has started would miss the threads and children it already has.
@@ -47,13 +46,13 @@ def pinned(cpus: Set[int] | None) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
-class _Server(ABC):
+class _Server:
     """A server process that keeps its port and folder from one start to the next."""
 
     _stop_signal = signal.SIGTERM
     _folder: Path
 
-    def __init__(self, *, cpus: Set[int] | None = None) -> None:
+    def __init__(self, *, cpus: set[int] | None = None) -> None:
         self.port = free_port()
         self._cpus = cpus
         self._process: subprocess.Popen[bytes] | None = None
@@ -112,14 +111,14 @@ class _Server(ABC):
         process.kill()
         process.wait()
 
-    def _prepare(self) -> None:  # noqa: B027
+    def _prepare(self) -> None:
         """Fill the folder before the first start, for a server that needs it."""
 
-    @abstractmethod
-    def _command(self) -> list[str]: ...
+    def _command(self) -> list[str]:
+        raise NotImplementedError
 
-    @abstractmethod
-    def _answers(self) -> bool: ...
+    def _answers(self) -> bool:
+        raise NotImplementedError
 
 
 class Postgres(_Server):
@@ -128,7 +127,7 @@ class Postgres(_Server):
     # SIGTERM would wait for every client to leave.
     _stop_signal = signal.SIGINT
 
-    def __init__(self, *, durable: bool = True, cpus: Set[int] | None = None) -> None:
+    def __init__(self, *, durable: bool = True, cpus: set[int] | None = None) -> None:
         super().__init__(cpus=cpus)
         programs = _postgres_folder()
         if programs is None:
