@@ -1,0 +1,88 @@
+"""The stacks under test: how each is started and which client talks to it."""
+
+import secrets
+import sys
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks.turns import BenchmarkError
+from benchmarks.turns.clients import (
+    Browser,
+    talk_to_chainlit,
+    talk_to_handrail,
+    talk_to_thin_socket,
+)
+from benchmarks.turns.deployment import Deployment
+from benchmarks.turns.mock_model import MODEL
+from benchmarks.turns.peer_environment import PEERS, peer_environment
+from benchmarks.turns.script import Turn
+from tests.support.servers import HOST
+
+USERS = 8
+BASELINE = "handrail"
+
+Headers = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Stack:
+    start: Callable[[Deployment], list[Headers]]
+    """Starts the servers and returns the headers of each user's requests."""
+    talk: Callable[[Browser, Turn], Awaitable[None]] = talk_to_thin_socket
+    postgres: bool = False
+
+
+def start_handrail(deployment: Deployment) -> list[Headers]:
+    handrail = str(Path(sys.executable).with_name("handrail"))
+    if not Path(handrail).exists():
+        raise BenchmarkError(f"{handrail} is missing: install Handrail in this environment")
+    deployment.add_redis()
+    deployment.env |= {
+        "HANDRAIL_SECRET_KEY": secrets.token_urlsafe(50),
+        "HANDRAIL_DATA_DIR": str(deployment.folder / "data"),
+        "HANDRAIL_MODEL": MODEL,
+        "HANDRAIL_TOOLS": "benchmarks.turns.handrail_tools",
+        # Out of reach but not off, so that the limiter's cost is counted.
+        "HANDRAIL_RATE_LIMIT": "1000000/min",
+    }
+    deployment.add_program("web", [handrail, "serve", "--port", str(deployment.port)])
+    deployment.wait_until_ready("/healthz")
+    deployment.add_program("worker", [handrail, "worker"])
+    tokens = [deployment.output_of([handrail, "token", f"user{n}"]) for n in range(USERS)]
+    return [{"Authorization": f"Bearer {token}"} for token in tokens]
+
+
+def start_chainlit(deployment: Deployment) -> list[Headers]:
+    app = str(PEERS / "chainlit_app.py")
+    return _start_peer(deployment, ["chainlit", "run", app, "--headless"], ready="/auth/config")
+
+
+def start_thin_socket(module: str, deployment: Deployment) -> list[Headers]:
+    command = ["uvicorn", f"benchmarks.peers.{module}:app", "--log-level", "warning"]
+    return _start_peer(deployment, command, ready="/healthz")
+
+
+def _start_peer(deployment: Deployment, command: list[str], *, ready: str) -> list[Headers]:
+    folder = peer_environment()
+    deployment.env |= {
+        "MODEL": MODEL,
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),  # Not beside the checkout's sources.
+        "OPENAI_AGENTS_DISABLE_TRACING": "1",
+        "OTEL_SDK_DISABLED": "true",
+        "TRACELOOP_TELEMETRY": "false",
+    }
+    address = ["--host", HOST, "--port", str(deployment.port)]
+    deployment.add_program("web", [str(folder / "bin" / "python"), "-m", *command, *address])
+    deployment.wait_until_ready(ready)
+    return [{}] * USERS
+
+
+STACKS = {
+    BASELINE: Stack(start_handrail, talk_to_handrail, postgres=True),
+    "chainlit": Stack(start_chainlit, talk_to_chainlit),
+    "chainlit-postgres": Stack(start_chainlit, talk_to_chainlit, postgres=True),
+    "agents-sqlite": Stack(partial(start_thin_socket, "agents_sdk")),
+    "agents-postgres": Stack(partial(start_thin_socket, "agents_sdk"), postgres=True),
+}
