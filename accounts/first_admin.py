@@ -1,0 +1,46 @@
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.errors import NotFound
+from accounts.models import SetupLink, User
+from accounts.roles import Role
+from accounts.tokens import digest
+
+_LIFETIME = timedelta(days=1)
+
+
+def issue_setup_secret() -> str | None:
+    """The secret part of a link that creates the first admin, or None if there is one."""
+    if _has_admin():
+        return None
+    secret = secrets.token_urlsafe(32)
+    SetupLink.objects.create(digest=digest(secret), expires_at=timezone.now() + _LIFETIME)
+    return secret
+
+
+def require_setup_secret(secret: str) -> None:
+    links = SetupLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+    if _has_admin() or not links.exists():
+        raise _used_up()
+
+
+@transaction.atomic
+def create_first_admin(*, secret: str, user: User) -> None:
+    require_setup_secret(secret)
+    deleted, _counts = SetupLink.objects.all().delete()
+    if not deleted:  # Another request used a link first.
+        raise _used_up()
+    user.role = Role.ADMIN
+    user.save()
+
+
+def _has_admin() -> bool:
+    return User.objects.filter(role=Role.ADMIN, is_active=True).exists()
+
+
+def _used_up() -> NotFound:
+    return NotFound("link_used", _("This link has been used or has expired."))

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+from accounts.roles import Role
+
+__all__ = ["ApiToken", "Counter", "Role", "SetupLink", "User"]
+
+
+class User(AbstractUser):
+    role = models.CharField(max_length=16, choices=Role, default=Role.CUSTOMER)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if kwargs.get("is_superuser"):  # Django's `createsuperuser` knows nothing of roles.
+            kwargs.setdefault("role", Role.ADMIN)
+        super().__init__(*args, **kwargs)
+
+    @property
+    def is_support(self) -> bool:
+        """Whether this is a member of staff, in any of the three roles."""
+        return self.role != Role.CUSTOMER
+
+
+class ApiToken(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class SetupLink(models.Model):
+    """A one-time link that creates the first admin."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+class Counter(models.Model):
+    """How much of a rate limit has been used in its current window."""
+
+    key = models.CharField(max_length=200, primary_key=True)
+    used = models.BigIntegerField()
+    resets_at = models.BigIntegerField(help_text="Seconds since the epoch.")

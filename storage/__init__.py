@@ -1,0 +1,1 @@
+"""Database plumbing that every other package shares. It holds no rules and no tables."""
