@@ -1,0 +1,121 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import User
+from storage.fields import JSONText
+
+
+class Mode(models.TextChoices):
+    ASSISTANT = "assistant"
+    WAITING = "waiting"
+    OPERATOR = "operator"
+
+
+class TurnState(models.TextChoices):
+    RUNNING = "running"
+    WAITING = "waiting"
+    DONE = "done"
+    STOPPED = "stopped"
+    FAILED = "failed"
+    HANDED_OFF = "handed_off"
+
+
+class Author(models.TextChoices):
+    USER = "user"
+    ASSISTANT = "assistant"
+    OPERATOR = "operator"
+    NOTICE = "notice"
+
+
+class Readers(models.TextChoices):
+    BOTH = "both"
+    CUSTOMER = "customer"
+    MODEL = "model"
+
+
+class Conversation(models.Model):
+    """A conversation and its latest turn.
+
+    The turn is kept on this row, so two can never be live at once and the statement that locks
+    the conversation also reads it. Earlier turns are in the event log.
+    """
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="conversations")
+    scene = models.CharField(max_length=64, blank=True)
+    title = models.CharField(max_length=80, blank=True)
+    mode = models.CharField(max_length=16, choices=Mode, default=Mode.ASSISTANT)
+    time_zone = models.CharField(max_length=64)
+    language = models.CharField(max_length=16)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    seq = models.PositiveIntegerField(default=0)
+    message_count = models.PositiveIntegerField(default=0)
+    # Messages before this position no longer fit in the model's context.
+    history_from = models.PositiveIntegerField(default=0)
+
+    turn_id = models.UUIDField(null=True)
+    turn_state = models.CharField(max_length=16, choices=TurnState, default=TurnState.DONE)
+    rounds = models.PositiveSmallIntegerField(default=0)
+    # Rises whenever work in progress must be dropped: a new lease, a new message, Stop.
+    fence = models.PositiveIntegerField(default=0)
+    # A running turn whose lease has passed is free for any web process to take.
+    lease_until = models.DateTimeField(default=timezone.now)
+    # A call that the product will make itself, now or once the customer gives a missing value.
+    follow_up = JSONText(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["lease_until"],
+                condition=models.Q(turn_state="running"),
+                name="conversation_running",
+            )
+        ]
+
+    @property
+    def turn_is_live(self) -> bool:
+        return self.turn_state in (TurnState.RUNNING, TurnState.WAITING)
+
+
+class Message(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "messages", db_index=False)
+    position = models.PositiveIntegerField()
+    turn_id = models.UUIDField(null=True)
+    role = models.CharField(max_length=16, choices=Author)
+    readers = models.CharField(max_length=16, choices=Readers, default=Readers.BOTH)
+    text = models.TextField(blank=True)
+    client_id = models.CharField(max_length=128, blank=True)
+    # What the provider wants back with this reply, such as its reasoning. Never shown.
+    extras = JSONText(null=True)
+    # The model call behind this message: model, tokens, time, and any fault.
+    trace = JSONText(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "position"], name="message_position"),
+            models.UniqueConstraint(
+                fields=["conversation", "client_id"],
+                condition=~models.Q(client_id=""),
+                name="message_client_id",
+            ),
+        ]
+
+
+class Event(models.Model):
+    """One entry of the numbered log. It holds only what the customer may see."""
+
+    pk = models.CompositePrimaryKey("conversation_id", "seq")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "events", db_index=False)
+    seq = models.PositiveIntegerField()
+    type = models.CharField(max_length=16)
+    data = JSONText()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def as_json(self) -> dict[str, object]:
+        return {"seq": self.seq, "type": self.type, "data": self.data}

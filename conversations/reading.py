@@ -1,0 +1,50 @@
+"""Fetching is the access check: what a user may not see does not exist."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.errors import Forbidden, NotFound
+from accounts.models import User
+from conversations.models import Conversation, Event
+from storage import rows
+
+
+class NoConversation(NotFound):
+    def __init__(self) -> None:
+        super().__init__("not_found", _("There is no such conversation."))
+
+
+def get_conversation(*, conversation_id: UUID | str, actor: User) -> Conversation:
+    conversation = rows.first(Conversation, id=conversation_id)
+    if conversation is None:
+        raise NoConversation
+    require_access(conversation=conversation, actor=actor)
+    return conversation
+
+
+def may_see(*, conversation: Conversation, actor: User) -> bool:
+    return conversation.owner_id == actor.pk or actor.is_support
+
+
+def require_access(*, conversation: Conversation, actor: User, as_owner: bool = False) -> None:
+    if not may_see(conversation=conversation, actor=actor):
+        raise NoConversation
+    if as_owner and conversation.owner_id != actor.pk:
+        raise Forbidden("not_yours", _("Only the customer can do this."))
+
+
+def own_conversations(actor: User) -> QuerySet[Conversation]:
+    """Those with at least one message, latest first."""
+    return actor.conversations.filter(message_count__gt=0).order_by("-updated_at")
+
+
+def events_after(
+    conversation_id: UUID | str, after: int, limit: int | None = None
+) -> list[dict[str, Any]]:
+    events = rows.select(
+        Event, conversation_id=conversation_id, seq__gt=after, order_by="seq", limit=limit
+    )
+    return [event.as_json() for event in events]
