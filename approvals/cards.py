@@ -1,0 +1,58 @@
+"""What a card says. All of it is stored with the call, and none of it is the model's prose."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from tools.catalog import Tool
+from tools.specs import Permission
+from tools.wording import as_text, fill, humanize, translated
+
+
+def with_defaults(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Spell out what the model left to default, so that the card shows all that will apply."""
+    properties = tool.schemas[-1].get("properties", {})
+    defaults = {
+        name: node["default"]
+        for name, node in properties.items()
+        if isinstance(node, dict) and node.get("default") is not None
+    }
+    given = defaults | arguments
+    return {name: given[name] for name in [*properties, *given] if name in given}
+
+
+def build_card(
+    *, tool: Tool, arguments: dict[str, Any], details: Mapping[Any, Any], expires_at: datetime
+) -> dict[str, Any]:
+    spec = tool.spec
+    return {
+        "title": fill(translated(spec.title), arguments) or humanize(spec.name),
+        "fields": [
+            {"name": name, "label": _label(tool, name), "value": as_text(value), "editable": False}
+            for name, value in arguments.items()
+        ],
+        "details": [
+            {"label": translated(str(label)), "value": as_text(value)}
+            for label, value in details.items()
+        ],
+        "effect": fill(translated(spec.effect), arguments) or _first_sentence(spec.description),
+        "note": _("A member of staff must also approve this.")
+        if spec.permission is Permission.ADMIN
+        else "",
+        "expires_at": expires_at.isoformat(),
+    }
+
+
+def _label(tool: Tool, name: str) -> str:
+    for schema in tool.schemas:
+        node = schema.get("properties", {}).get(name)
+        if isinstance(node, dict) and node.get("title"):
+            return translated(node["title"])
+    return humanize(name)
+
+
+def _first_sentence(description: str) -> str:
+    return re.split(r"(?<=[.!?])\s|(?<=[。！？])", " ".join(description.split()), maxsplit=1)[0]

@@ -1,0 +1,88 @@
+"""The catalog as a turn uses it: immutable, compiled once per version, and with no database."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from jsonschema.protocols import Validator
+
+from tools.schema import GROUNDED, Schema, make_validator, map_schema
+from tools.specs import GENERAL_SCENE, SceneSpec, ToolSpec
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    declared: ToolSpec | None = None
+    """The tool as its code declares it. One that came only from a file has nothing to run."""
+    enabled: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @cached_property
+    def schemas(self) -> list[Schema]:
+        """A call must satisfy all of these, so an edit can tighten the code's but not loosen it."""
+        if self.declared and self.declared.parameters != self.spec.parameters:
+            return [self.spec.parameters, self.declared.parameters]
+        return [self.spec.parameters]
+
+    @cached_property
+    def validators(self) -> list[Validator]:
+        return [make_validator(schema) for schema in self.schemas]
+
+    @cached_property
+    def definition(self) -> dict[str, Any]:
+        """What the model is told."""
+        parameters = map_schema(self.spec.parameters, _for_the_model)
+        return {
+            "name": self.name,
+            "description": self.spec.description,
+            "parameters": {"type": "object", "properties": {}, **parameters},
+        }
+
+
+class Catalog:
+    def __init__(self, tools: Iterable[Tool], scenes: Iterable[SceneSpec], version: int = 0):
+        self.version = version
+        self.tools = {tool.name: tool for tool in tools}
+        self.scenes = {scene.name: scene for scene in scenes}
+        placed = {name for scene in self.scenes.values() for name in scene.tools}
+        # A tool from code always names its scenes: if an edit took it out of them, it stays out.
+        loose = [t.name for t in self.tools.values() if t.name not in placed and not t.declared]
+        if loose:
+            general = self.scenes.get(GENERAL_SCENE) or SceneSpec(name=GENERAL_SCENE)
+            self.scenes[GENERAL_SCENE] = general.model_copy(
+                update={"tools": [*general.tools, *loose]}
+            )
+        self._allowed: dict[str, frozenset[str]] = {}
+
+    def scenes_for(self, role: str) -> list[SceneSpec]:
+        return [scene for scene in self.scenes.values() if scene.audience.includes(role)]
+
+    def scene_for(self, name: str, role: str) -> SceneSpec | None:
+        scene = self.scenes.get(name)
+        return scene if scene and scene.audience.includes(role) else None
+
+    def allowed(self, role: str) -> frozenset[str]:
+        """The names of the tools that are in a scene this role may use."""
+        if role not in self._allowed:
+            scenes = self.scenes_for(role)
+            self._allowed[role] = frozenset(name for scene in scenes for name in scene.tools)
+        return self._allowed[role]
+
+    def runnable(self, scenes: Iterable[SceneSpec]) -> list[Tool]:
+        """These scenes' working tools, always in the same order so that prompt caches hit."""
+        names = dict.fromkeys(name for scene in scenes for name in scene.tools)
+        tools = (self.tools[name] for name in names if name in self.tools)
+        return [tool for tool in tools if tool.enabled and tool.declared]
+
+
+def _for_the_model(node: Schema) -> Schema:
+    # A title is a card's label.
+    shown = {key: value for key, value in node.items() if key not in (GROUNDED, "title")}
+    if shown.get("type") == "array":
+        shown.setdefault("items", {})  # OpenAI refuses the whole request without it.
+    return shown

@@ -1,0 +1,82 @@
+from enum import StrEnum
+from typing import Any
+
+
+class Code(StrEnum):
+    UNKNOWN_TOOL = "UNKNOWN_TOOL"
+    INVALID_ARGUMENTS = "INVALID_ARGUMENTS"
+    UNGROUNDED_IDENTIFIER = "UNGROUNDED_IDENTIFIER"
+    PERMISSION_DENIED = "PERMISSION_DENIED"
+    NOT_FOUND = "NOT_FOUND"
+    CONFLICT = "CONFLICT"
+    RATE_LIMITED = "RATE_LIMITED"
+    UNAVAILABLE = "UNAVAILABLE"
+    TIMEOUT = "TIMEOUT"
+    INTERNAL_ERROR = "INTERNAL_ERROR"
+    OUTCOME_UNKNOWN = "OUTCOME_UNKNOWN"
+    REJECTED = "REJECTED"
+    EXPIRED = "EXPIRED"
+    CANCELLED = "CANCELLED"
+    PROVIDER_MISCONFIGURED = "PROVIDER_MISCONFIGURED"
+
+
+_EXPLAIN = "Tell the customer that it could not be done, and why."
+_NOT_DONE = "Tell the customer that it was not done. Propose it again only if they ask."
+_LATER = "If it keeps failing, tell the customer to try again later."
+
+# Whether the same call could succeed later, and what the model should do instead.
+_ADVICE: dict[str, tuple[bool, str]] = {
+    Code.UNKNOWN_TOOL: (False, "Use one of the tools you were given, or answer without one."),
+    Code.INVALID_ARGUMENTS: (False, "Correct the arguments, or ask the customer for them."),
+    Code.UNGROUNDED_IDENTIFIER: (False, "Look it up with another tool, or ask the customer."),
+    Code.PERMISSION_DENIED: (False, "Tell the customer that this is not allowed."),
+    Code.NOT_FOUND: (False, "Tell the customer, and ask them to check the details."),
+    Code.CONFLICT: (False, _EXPLAIN),
+    Code.RATE_LIMITED: (True, _LATER),
+    Code.UNAVAILABLE: (True, _LATER),
+    Code.TIMEOUT: (True, _LATER),
+    Code.INTERNAL_ERROR: (False, "Tell the customer that something went wrong on our side."),
+    Code.OUTCOME_UNKNOWN: (False, "Do not try again. Tell the customer that it is being checked."),
+    Code.REJECTED: (False, _NOT_DONE),
+    Code.EXPIRED: (False, _NOT_DONE),
+    Code.CANCELLED: (False, "It was not done. Go on from the customer's latest message."),
+}
+
+
+class ToolError(Exception):
+    """A failure the model can act on. Code branches on `code`; the model reads the rest.
+
+    `retryable` and `suggestion` default to what suits the code.
+    """
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        *,
+        retryable: bool | None = None,
+        suggestion: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.code = str(code)
+        self.message = str(message)
+        may_retry, advice = _ADVICE.get(self.code, (False, _EXPLAIN))
+        self.retryable = may_retry if retryable is None else retryable
+        self.suggestion = str(suggestion or advice)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "code": _bounded(self.code),
+            "message": _bounded(self.message),
+            "retryable": bool(self.retryable),
+            "suggestion": _bounded(self.suggestion),
+        }
+
+
+class DefinitionError(ValueError):
+    """A tool, scene or catalog file that cannot be used. The message is for its author."""
+
+
+def _bounded(text: str) -> str:
+    """A tool may pass on a whole error page from upstream, in any state of repair."""
+    return text[:2000].encode(errors="replace").decode()

@@ -1,0 +1,102 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import User
+from conversations.models import Conversation
+from storage.fields import JSONText
+
+
+class CatalogState(models.Model):
+    """One row. Its version rises with every change to the catalog, which it also locks."""
+
+    version = models.PositiveIntegerField(default=0)
+
+
+class CatalogEntry(models.Model):
+    name = models.CharField(max_length=64, primary_key=True)
+    position = models.PositiveIntegerField()
+    declared = JSONText(null=True, help_text="As the code declares it, if it does.")
+    edited = JSONText(default=dict, help_text="The fields that people have set.")
+
+    class Meta:
+        abstract = True
+
+
+class ToolEntry(CatalogEntry):
+    enabled = models.BooleanField(default=True)
+
+
+class SceneEntry(CatalogEntry):
+    pass
+
+
+class CallState(models.TextChoices):
+    BLOCKED = "blocked"
+    AWAITING_USER = "awaiting_user"
+    AWAITING_STAFF = "awaiting_staff"
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    CANCELLED = "cancelled"
+
+
+class ToolCall(models.Model):
+    """One call that was proposed. The row is also its trace and its card."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "calls", db_index=False)
+    message_position = models.PositiveIntegerField()
+    position = models.PositiveSmallIntegerField(help_text="Among the calls of one reply.")
+    turn_id = models.UUIDField()
+    round = models.PositiveSmallIntegerField()
+    scene = models.CharField(max_length=64, blank=True)
+    catalog_version = models.PositiveIntegerField()
+
+    # As the model sent it. The provider's id and extras are only echoed back.
+    tool_name = models.TextField()
+    arguments_text = models.TextField()
+    provider_id = models.TextField()
+    extras = JSONText(null=True)
+
+    # As the gate left it. These arguments are the ones on the card, and the ones that run.
+    arguments = JSONText(null=True)
+    gate = JSONText()
+    permission = models.CharField(max_length=16, blank=True)
+    writes = models.BooleanField(default=False)
+    label = models.TextField()
+    card = JSONText(null=True)
+
+    state = models.CharField(max_length=16, choices=CallState)
+    # When the sweep should look: a card expires, a task is sent again, a heartbeat has lapsed.
+    due_at = models.DateTimeField(null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    result = models.TextField(blank=True, help_text="As the model is shown it.")
+    result_truncated = models.BooleanField(default=False)
+    error = JSONText(null=True)
+    exception = models.TextField(blank=True, help_text="A traceback, for staff only.")
+    # The state that the model was given as this call's one result. Empty until it has one.
+    answered_as = models.CharField(max_length=16, choices=CallState, blank=True)
+
+    decided_by = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    queued_at = models.DateTimeField(null=True)
+    execution_ms = models.FloatField(null=True)
+    token_cost = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation", "message_position", "position"], name="call_position"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["due_at"], condition=models.Q(due_at__isnull=False), name="call_due"
+            )
+        ]

@@ -1,0 +1,58 @@
+"""What a tool returned, and what the model is told about a call."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from storage.fields import storable
+from tools.errors import Code, ToolError
+from tools.models import CallState, ToolCall
+
+MAX_CHARACTERS = 12_000
+
+_PENDING: dict[str, dict[str, Any]] = {
+    CallState.AWAITING_STAFF: {
+        "status": "awaiting_staff",
+        "message": "The customer confirmed. It is not done until a member of staff approves it.",
+    },
+    CallState.RUNNING: {
+        "status": "running",
+        "message": "The customer pressed Stop while this was running. Its outcome is not in yet.",
+    },
+    CallState.UNKNOWN: {
+        "error": ToolError(Code.OUTCOME_UNKNOWN, "It is not known whether this was done.").as_json()
+    },
+}
+
+
+def dumps(value: Any) -> str:
+    return storable(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def to_json(value: Any) -> Any:
+    """Any return value as JSON data. It never fails: the tool's work is already done."""
+    try:
+        return to_jsonable_python(value, inf_nan_mode="strings", fallback=_other)
+    except Exception:
+        return f"The tool succeeded, but its {type(value).__name__} result has no JSON form."
+
+
+def shape(value: Any, budget: int = MAX_CHARACTERS) -> tuple[str, bool]:
+    """The text that the model gets for a result, and whether it was cut."""
+    text = storable(value) if isinstance(value, str) and value else dumps(value)
+    if len(text) <= budget:
+        return text, False
+    return dumps({"truncated": True, "original_length": len(text), "start": text[:budget]}), True
+
+
+def outcome_text(call: ToolCall, state: str) -> str:
+    """What the model is told of the call as it stood in this state."""
+    if state == CallState.SUCCEEDED:
+        return call.result
+    return dumps(_PENDING.get(state) or {"error": call.error})
+
+
+def _other(value: Any) -> Any:
+    return list(value) if isinstance(value, Iterable) else str(value)

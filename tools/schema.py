@@ -1,0 +1,137 @@
+"""JSON Schema checking, with the library's traps closed in one validator class."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import re2
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
+from jsonschema.exceptions import best_match
+from jsonschema.protocols import Validator
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from tools.errors import DefinitionError
+
+Schema = dict[str, Any]
+
+# Our own keyword: whether an argument's value must have a source. The model never sees it.
+GROUNDED = "x-grounded"
+
+_ONE_SCHEMA = ("items", "additionalProperties", "contains", "not", "if", "then", "else")
+_SCHEMA_LISTS = ("anyOf", "oneOf", "allOf", "prefixItems")
+_SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions")
+_MAX_PROBLEMS = 5
+
+_formats = FormatChecker(())
+_formats.checkers.update(Draft202012Validator.FORMAT_CHECKER.checkers)
+_quiet = re2.Options()
+_quiet.log_errors = False
+
+
+def map_schema(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """A copy with `change` applied to every subschema, innermost first."""
+
+    def visit(node: Any) -> Any:
+        return map_schema(node, change) if isinstance(node, dict) else node
+
+    copy = dict(schema)
+    for key, value in schema.items():
+        if key in _ONE_SCHEMA:
+            copy[key] = visit(value)
+        elif key in _SCHEMA_LISTS:
+            copy[key] = [visit(item) for item in value]
+        elif key in _SCHEMA_MAPS:
+            copy[key] = {name: visit(item) for name, item in value.items()}
+    return change(copy)
+
+
+def check_schema(schema: Schema) -> None:
+    """Refuse a schema that could not be used to check a call."""
+    try:
+        Draft202012Validator.check_schema(schema, format_checker=None)
+    except SchemaError as error:
+        raise DefinitionError(f"parameters{error.json_path[1:]}: {error.message}") from None
+    if schema.get("type", "object") != "object":
+        raise DefinitionError("parameters must describe an object")
+    resolver = Registry().resolver_with_root(Resource(schema, DRAFT202012))
+
+    def check(node: Schema) -> Schema:
+        try:
+            if "pattern" in node:
+                _compile(node["pattern"])
+            if "$ref" in node:
+                resolver.lookup(node["$ref"])
+        except re2.error:
+            raise DefinitionError(
+                f"the pattern {node['pattern']!r} is not RE2, which has no look-around"
+            ) from None
+        except Unresolvable:
+            raise DefinitionError(f"{node['$ref']!r} is not in the schema itself") from None
+        return node
+
+    map_schema(schema, check)
+
+
+def make_validator(schema: Schema) -> Validator:
+    # The empty registry keeps a `$ref` from being fetched, and without `$schema` the library
+    # cannot switch back to a stock class.
+    plain = map_schema(schema, lambda node: {k: v for k, v in node.items() if k != "$schema"})
+    return _Validator(plain, registry=Registry(), format_checker=_formats)  # type: ignore[no-any-return]
+
+
+def find_problems(validator: Validator, arguments: dict[str, Any]) -> list[str]:
+    """Each broken rule as a sentence naming the field, the rule and what is allowed."""
+    problems = []
+    for error in validator.iter_errors(arguments):
+        problems.append(_describe(best_match([error])))
+        if len(problems) == _MAX_PROBLEMS:
+            break
+    return problems
+
+
+def format_path(path: Iterable[str | int]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def _describe(error: ValidationError) -> str:
+    place = format_path(error.absolute_path) or "arguments"
+    if error.validator == "required":
+        return f"{place}: {error.message}"
+    if error.validator == "additionalProperties" and isinstance(error.schema, dict):
+        return f"{place}: {error.message[:200]}; allowed: {[*error.schema.get('properties', ())]}"
+    value = json.dumps(error.instance, ensure_ascii=False)[:80]
+    rule = json.dumps(error.validator_value, ensure_ascii=False)[:600]
+    return f"{place}: {value} breaks the rule {error.validator} {rule}"
+
+
+@lru_cache(maxsize=4096)
+def _compile(pattern: str) -> Any:
+    # JSON Schema writes a code point as \uXXXX, and RE2 as \x{XXXX}.
+    return re2.compile(re2.sub(r"\\u([0-9a-fA-F]{4})", lambda m: rf"\x{{{m[1]}}}", pattern), _quiet)
+
+
+def _pattern(_: Validator, pattern: str, value: Any, __: Schema) -> Iterator[ValidationError]:
+    # RE2 runs in linear time, and its `$` does not match before a final newline.
+    if isinstance(value, str) and not _compile(pattern).search(value):
+        yield ValidationError("pattern")
+
+
+def _multiple_of(check: Validator, step: float, value: Any, _: Schema) -> Iterator[ValidationError]:
+    # In binary floating point, 19.99 is not a multiple of 0.01.
+    if check.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError("multipleOf")
+
+
+@_formats.checks("email")
+def _is_email(value: object) -> bool:
+    return not isinstance(value, str) or bool(_compile(r"^[^@\s]+@[^@\s]+\.[^@\s]+$").search(value))
+
+
+_Validator = validators.extend(  # type: ignore[no-untyped-call]
+    Draft202012Validator, {"pattern": _pattern, "multipleOf": _multiple_of}
+)

@@ -1,0 +1,117 @@
+"""A function's signature as a JSON Schema, and JSON arguments as that function's own types."""
+
+import inspect
+import json
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import (
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    PydanticUserError,
+    ValidationError,
+    create_model,
+)
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
+
+from tools.errors import Code, DefinitionError, ToolError
+from tools.schema import GROUNDED, map_schema
+from tools.specs import explain
+
+
+@dataclass(frozen=True)
+class Grounded:
+    """Marks an argument as an identifier that the model must not invent, or with False as none."""
+
+    required: bool = True
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return {**handler(schema), GROUNDED: self.required}
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any], *, context_type: type) -> None:
+        try:
+            hints = typing.get_type_hints(function, include_extras=True)
+        except NameError as error:
+            raise DefinitionError(f"an annotation cannot be resolved: {error}") from None
+        parameters = list(inspect.signature(function).parameters.values())
+        if not parameters or hints.get(parameters[0].name, context_type) is not context_type:
+            raise DefinitionError("its first parameter must be `ctx: ToolContext`")
+        fields: dict[str, Any] = {}
+        self._names: dict[str, str] = {}
+        for index, parameter in enumerate(parameters[1:]):
+            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                raise DefinitionError(f"`{parameter}` cannot be passed by name")
+            if parameter.name not in hints:
+                raise DefinitionError(f"parameter `{parameter.name}` needs a type annotation")
+            # An alias lets a parameter be called `json`, `schema` or `copy`, as BaseModel's are.
+            annotation = Annotated[hints[parameter.name], Field(alias=parameter.name)]  # type: ignore[valid-type,name-defined]
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields[f"field_{index}"] = (annotation, default)
+            self._names[f"field_{index}"] = parameter.name
+        try:
+            self._model = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+            schema = self._model.model_json_schema(schema_generator=_PlainSchema)
+        except PydanticUserError as error:
+            raise DefinitionError(f"a parameter has no JSON form: {error.message}") from None
+        self.schema = _inline(schema)
+
+    def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Turn checked JSON into keyword arguments: Decimals, dates, enums and models."""
+        try:
+            values = self._model.model_validate_json(json.dumps(arguments))
+        except ValidationError as error:
+            raise ToolError(Code.INVALID_ARGUMENTS, explain(error)) from None
+        return {name: getattr(values, field) for field, name in self._names.items()}
+
+
+class _PlainSchema(GenerateJsonSchema):
+    """Leaves out what would cost tokens and tell the model nothing."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def sort(self, value: JsonSchemaValue, parent_key: str | None = None) -> JsonSchemaValue:
+        return value
+
+    def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
+        # Pydantic also allows a string, to which the bounds would not apply.
+        number: JsonSchemaValue = super().decimal_schema(schema)["anyOf"][0]
+        if (places := schema.get("decimal_places")) is not None:
+            number.setdefault("multipleOf", float(f"1e-{places}"))
+        return number
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        result = super().default_schema(schema)
+        if result.get("type") == "number" and isinstance(result.get("default"), str):
+            result["default"] = float(result["default"])  # A Decimal's default comes as text.
+        return result
+
+
+def _inline(schema: dict[str, Any]) -> dict[str, Any]:
+    """Replace each reference by what it names, which small models and some providers need."""
+    definitions = schema.pop("$defs", {})
+    schema.pop("title", None)
+
+    def expand(node: dict[str, Any], within: tuple[str, ...] = ()) -> dict[str, Any]:
+        node.pop("discriminator", None)  # Its mapping points into the definitions.
+        if "$ref" not in node:
+            return node
+        name = node.pop("$ref").rpartition("/")[2]
+        if name in within:
+            raise DefinitionError(f"the type {name} contains itself")
+        target = map_schema(definitions[name], lambda inner: expand(inner, (*within, name)))
+        target.pop("title", None)
+        if "properties" in target:
+            # Pydantic would ignore an extra key, which the card would still show.
+            target.setdefault("additionalProperties", False)
+        return target | node
+
+    return map_schema(schema, expand)

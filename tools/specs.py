@@ -1,0 +1,72 @@
+"""What the catalog holds about a tool and a scene: plain data, from code or from a file."""
+
+import re
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from accounts.roles import Role
+
+GENERAL_SCENE = "general"
+# What OpenAI-compatible providers accept as a tool's name.
+LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Permission(StrEnum):
+    READONLY = "readonly"
+    USER_CONFIRM = "user_confirm"
+    ADMIN = "admin"
+
+    @property
+    def strictness(self) -> int:
+        return list(Permission).index(self)
+
+
+class Audience(StrEnum):
+    CUSTOMER = "customer"
+    STAFF = "staff"
+    OPERATOR = "operator"
+    APPROVER = "approver"
+    ADMIN = "admin"
+
+    def includes(self, role: str) -> bool:
+        if self is Audience.STAFF:
+            return role != Role.CUSTOMER
+        return self is Audience.CUSTOMER or role in (self.value, Role.ADMIN)
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = Field(min_length=1)
+    description: str = ""
+    title: str = ""
+    examples: list[str] = []
+
+
+class ToolSpec(Spec):
+    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+    permission: Permission
+    writes: bool = True
+    idempotent: bool = False
+    timeout: float | None = Field(default=None, gt=0, le=3600)
+    label: str = ""
+    effect: str = ""
+    receipt: str = ""
+
+
+class SceneSpec(Spec):
+    name: str = Field(min_length=1, max_length=64)
+    instructions: str = ""
+    tools: list[str] = []
+    max_rounds: int | None = Field(default=None, ge=1, le=100)
+    audience: Audience = Audience.CUSTOMER
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's findings as one line that names each place."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")
+        for problem in error.errors()[:5]
+    )

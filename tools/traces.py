@@ -1,0 +1,36 @@
+"""A call as staff see it."""
+
+from typing import Any
+
+from tools.models import CallState, ToolCall
+from tools.results import outcome_text
+
+
+def trace_of(call: ToolCall) -> dict[str, Any]:
+    return {
+        "id": str(call.id),
+        "trace_id": str(call.id),
+        "conversation": str(call.conversation_id),
+        "turn": str(call.turn_id),
+        "round": call.round,
+        "scene": call.scene or None,
+        "catalog_version": call.catalog_version,
+        "created_at": call.created_at.isoformat(),
+        "tool_name": call.tool_name,
+        "input_args": call.arguments_text if call.arguments is None else call.arguments,
+        "permission": call.permission or None,
+        "state": call.state,
+        "is_valid": call.state != CallState.BLOCKED,
+        "gate": call.gate,
+        "decided_by": call.decided_by and call.decided_by.username,
+        "execution_ms": call.execution_ms,
+        "retry_count": max(0, call.attempts - 1),
+        "result": call.result if call.state == CallState.SUCCEEDED else None,
+        "result_truncated": call.result_truncated,
+        "model_saw": outcome_text(call, call.answered_as) if call.answered_as else None,
+        "error_code": call.error and call.error["code"],
+        "error": call.error,
+        "exception": call.exception or None,
+        "token_cost": call.token_cost,
+        "model_choice_score": None,
+    }
