@@ -1,0 +1,144 @@
+"""What a customer can do to a conversation. Every door calls these."""
+
+import textwrap
+from functools import cache
+from uuid import UUID
+from zoneinfo import available_timezones
+
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from accounts import limits
+from accounts.errors import Conflict, Refusal, TooMany
+from accounts.models import User
+from agent.follow_ups import same_again
+from approvals.typed_consent import is_bare_yes
+from conversations.hub import hub
+from conversations.log import Log, locked
+from conversations.models import Author, Conversation, Message, Readers, TurnState
+from conversations.reading import require_access
+from storage import rows
+from storage.fields import storable
+from tools import lifecycle
+from tools.catalog_store import current_catalog
+from tools.errors import Code, ToolError
+from tools.models import CallState, ToolCall
+from tools.provenance import plain
+
+MAX_MESSAGE_LENGTH = 20_000
+MAX_CLIENT_ID_LENGTH = 128
+_NEVER_RAN = (CallState.CANCELLED, CallState.EXPIRED, CallState.REJECTED)
+
+_time_zones = cache(available_timezones)
+
+
+def start_conversation(*, actor: User, scene: str = "", time_zone: str = "") -> Conversation:
+    if scene and not current_catalog().scene_for(scene, actor.role):
+        raise Refusal(
+            "unknown_scene", _("There is no scene called %(name)r.") % {"name": scene[:80]}
+        )
+    if time_zone and time_zone not in _time_zones():
+        raise Refusal("unknown_time_zone", _("The time zone must be a name such as Europe/Paris."))
+    conversation = Conversation(
+        owner_id=actor.pk,
+        scene=scene,
+        time_zone=time_zone or settings.TIME_ZONE,
+        language=translation.get_language(),
+    )
+    rows.insert([conversation])
+    return conversation
+
+
+def send_message(
+    *, conversation_id: UUID | str, actor: User, text: str, client_id: str = ""
+) -> Message:
+    """Store a message and see that it gets an answer. A repeated `client_id` is the same one."""
+    _check_message(text, client_id := storable(client_id))
+    with locked(conversation_id) as log:
+        conversation = log.conversation
+        require_access(conversation=conversation, actor=actor, as_owner=True)
+        # The second condition lets the database use its partial index.
+        same = {"conversation_id": conversation.id, "client_id": client_id, "client_id__ne": ""}
+        if client_id and (earlier := rows.first(Message, **same)):
+            return earlier
+        _count_message(actor)
+        conversation.title = conversation.title or _title(text)
+        cards = [
+            call for call in lifecycle.unanswered(log) if call.state == CallState.AWAITING_USER
+        ]
+        if cards and is_bare_yes(text):
+            # Kept from the model, which would read it after the result as a new request.
+            message = log.add_message(
+                Author.USER, text, client_id=client_id, readers=Readers.CUSTOMER
+            )
+            log.notify(_("Typing does not confirm an action. Please press Confirm on the card."))
+            return message
+        log.open_turn()
+        message = log.add_message(Author.USER, text, client_id=client_id)
+        for call in cards:
+            error = ToolError(Code.CANCELLED, "The customer wrote a message instead of confirming.")
+            lifecycle.close(log, call, CallState.CANCELLED, error)
+        if "repeat" in (conversation.follow_up or {}):
+            conversation.follow_up = None
+        # With calls still running, the last of their results starts the next round.
+        if not lifecycle.unanswered(log):
+            log.move_turn(TurnState.RUNNING)
+        return message
+
+
+def stop_turn(*, conversation_id: UUID | str, actor: User) -> None:
+    with locked(conversation_id) as log:
+        require_access(conversation=log.conversation, actor=actor, as_owner=True)
+        if not log.conversation.turn_is_live:
+            raise Conflict("nothing_to_stop", _("The assistant has already finished."))
+        _keep_draft(log)
+        lifecycle.abandon_calls(log, "The customer pressed Stop before this ran.")
+        log.conversation.follow_up = None
+        log.move_turn(TurnState.STOPPED)
+
+
+def offer_again(*, call: ToolCall, actor: User) -> None:
+    """Propose a closed card's action anew: through the gate, and onto a card of its own."""
+    with locked(call.conversation_id) as log:
+        require_access(conversation=log.conversation, actor=actor, as_owner=True)
+        if call.state not in _NEVER_RAN:
+            raise Conflict("card_not_closed", _("This action cannot be offered again."))
+        if log.conversation.turn_is_live:
+            raise Conflict("turn_is_live", _("Please finish the current step first."))
+        _count_message(actor)
+        log.open_turn()
+        log.tell_model(f"The customer asked for the earlier call to {call.tool_name} again.")
+        log.conversation.follow_up = same_again(call)
+        log.move_turn(TurnState.RUNNING)
+
+
+def _check_message(text: str, client_id: str) -> None:
+    if len(text) > MAX_MESSAGE_LENGTH:
+        message = _("The message has %(length)d characters, and the limit is %(limit)d.")
+        raise Refusal(
+            "message_too_long", message % {"length": len(text), "limit": MAX_MESSAGE_LENGTH}
+        )
+    if not plain(text).strip():
+        raise Refusal("empty_message", _("The message is empty."))
+    if len(client_id) > MAX_CLIENT_ID_LENGTH:
+        message = _("client_id may have at most %(limit)d characters.")
+        raise Refusal("invalid_request", message % {"limit": MAX_CLIENT_ID_LENGTH})
+
+
+def _count_message(actor: User) -> None:
+    rate = settings.MESSAGE_RATE
+    if rate and (wait := limits.spend(f"messages:{actor.pk}", limits.Rate(*rate))):
+        message = _("You are sending messages too quickly. Try again in %(seconds)d s.")
+        raise TooMany(message % {"seconds": wait}, retry_after=wait)
+
+
+def _title(text: str) -> str:
+    line = " ".join(storable(text[:400]).split())
+    return line if len(line) <= 80 else textwrap.wrap(line, 79)[0] + "…"
+
+
+def _keep_draft(log: Log) -> None:
+    draft = hub.draft(str(log.conversation.id))
+    if draft and draft.fence == log.conversation.fence and draft.text.strip():
+        log.add_message(Author.ASSISTANT, draft.text, id=UUID(draft.message_id))

@@ -1,0 +1,45 @@
+"""Calls that the product proposes itself, with no model. They pass the gate like any other."""
+
+from typing import Any
+
+from agent import asking
+from agent.lease import Lease
+from agent.model.transcript import Call, Finish, Reply
+from conversations.models import Author
+from tools import gate
+from tools.models import ToolCall
+from tools.results import dumps
+
+
+def waiting_for_value(call: ToolCall) -> dict[str, Any]:
+    """Complete this blocked call if the customer's next message is the missing value."""
+    return {"complete": str(call.id)}
+
+
+def same_again(call: ToolCall) -> dict[str, Any]:
+    return {"repeat": call.tool_name, "arguments": call.arguments, "extras": call.extras}
+
+
+def own_call(lease: Lease, signature: str) -> Reply | None:
+    follow_up = lease.conversation.follow_up or {}
+    if "repeat" in follow_up:
+        return _reply(follow_up["repeat"], follow_up["arguments"], follow_up["extras"], signature)
+    if "complete" not in follow_up:
+        return None
+    history = lease.history
+    calls = (call for calls in history.calls.values() for call in calls)
+    blocked = next((call for call in calls if str(call.id) == follow_up["complete"]), None)
+    *_, question, answer = history.messages
+    if not blocked or (question.role, answer.role) != (Author.ASSISTANT, Author.USER):
+        return None
+    for arguments in asking.completions(blocked, answer.text):
+        verdict = gate.judge(blocked.tool_name, dumps(arguments), lease.gate_context, gate.RECHECKS)
+        if not verdict.error:
+            return _reply(blocked.tool_name, arguments, blocked.extras, signature)
+    return None
+
+
+def _reply(name: str, arguments: dict[str, Any], extras: Any, signature: str) -> Reply:
+    # Gemini refuses a call with no thought signature, so the original's goes with it.
+    call = Call(name=name, arguments=dumps(arguments), extras=(extras or {}).get(signature, {}))
+    return Reply(calls=[call], finish=Finish.COMPLETE)

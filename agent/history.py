@@ -1,0 +1,98 @@
+"""A conversation's stored past, as the model and the gate each need it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from agent.model.transcript import Call, Entry
+from conversations.models import Author, Conversation, Message, Readers
+from storage import rows
+from tools.models import CallState, ToolCall
+from tools.provenance import Source
+from tools.results import outcome_text
+from tools.specs import LEGAL_NAME
+
+# Many chat templates refuse a system message anywhere but first, so these go in as the user's.
+_PREFIX: dict[str, str] = {
+    Author.NOTICE: "[Note from the system, not the customer] ",
+    Author.OPERATOR: "[A member of staff wrote to the customer] ",
+}
+
+
+@dataclass
+class History:
+    messages: list[Message]
+    calls: dict[int, list[ToolCall]]
+    """By the position of the message that made them."""
+
+    @classmethod
+    def load(cls, conversation: Conversation, *, forgotten: bool = False) -> "History":
+        """The part that still fits in the model's context or, with `forgotten`, the rest."""
+        side, edge = "lt" if forgotten else "gte", conversation.history_from
+        where: dict[str, Any] = {"conversation_id": conversation.id, "order_by": "position"}
+        messages = rows.select(Message, **where | {f"position__{side}": edge})
+        messages = [message for message in messages if message.readers != Readers.CUSTOMER]
+        calls = defaultdict(list)
+        if any(message.role == Author.ASSISTANT for message in messages):
+            for call in rows.select(ToolCall, **where | {f"message_position__{side}": edge}):
+                calls[call.message_position].append(call)
+        return cls(messages, calls)
+
+    def calls_of(self, message: Message) -> list[ToolCall]:
+        return self.calls.get(message.position, [])
+
+    def entries(self, signature: str) -> list[Entry]:
+        return [self._entry(message, signature) for message in self.messages]
+
+    def sources(self) -> list[Source]:
+        """Newest first, where an identifier is likeliest to be."""
+        found = []
+        for message in reversed(self.messages):
+            if message.role in (Author.USER, Author.OPERATOR):
+                kind: Any = "customer" if message.role == Author.USER else "operator"
+                found.append(Source(kind, str(message.id), message.text))
+            found += [
+                Source("result", str(call.id), call.result, call.arguments)
+                for call in self.calls_of(message)
+                if call.state == CallState.SUCCEEDED
+            ]
+        return found
+
+    def _entry(self, message: Message, signature: str) -> Entry:
+        if message.role != Author.ASSISTANT:
+            text = _PREFIX.get(message.role, "") + message.text
+            from_customer = message.role == Author.USER
+            return Entry("user", text, position=message.position, from_customer=from_customer)
+        calls = [_sendable(call, signature) for call in self.calls_of(message)]
+        extras = (message.extras or {}).get(signature, {})
+        return Entry("assistant", message.text, calls, extras, message.position)
+
+
+class Sources:
+    """All that may vouch for an identifier. The forgotten part is read only if it is needed."""
+
+    def __init__(self, conversation: Conversation, history: History) -> None:
+        self._conversation = conversation
+        self._recent = history.sources()
+
+    def __iter__(self) -> Iterator[Source]:
+        yield from self._recent
+        if self._conversation.history_from:
+            yield from self._forgotten
+
+    @cached_property
+    def _forgotten(self) -> list[Source]:
+        return History.load(self._conversation, forgotten=True).sources()
+
+
+def _sendable(call: ToolCall, signature: str) -> Call:
+    """A provider refuses the whole history over one illegal name or unparsable argument."""
+    return Call(
+        provider_id=call.provider_id,
+        name=call.tool_name if LEGAL_NAME.fullmatch(call.tool_name) else "unknown_tool",
+        arguments="{}" if call.arguments is None else call.arguments_text.strip() or "{}",
+        extras=(call.extras or {}).get(signature, {}),
+        result=outcome_text(call, call.answered_as),
+    )

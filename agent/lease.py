@@ -1,0 +1,83 @@
+"""The right to run one round of a turn, and all that the round needs to know."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from django.conf import settings
+from django.utils import timezone
+
+from accounts.models import User
+from agent.history import History, Sources
+from conversations.models import Conversation, TurnState
+from storage import rows
+from tools.catalog import Catalog, Tool
+from tools.catalog_store import current_catalog
+from tools.gate import GateContext
+from tools.specs import SceneSpec
+
+LEASE = timedelta(seconds=10)
+# Chat Completions accepts no more.
+_MAX_TOOLS = 128
+
+
+@dataclass
+class Lease:
+    conversation: Conversation
+    user: User
+    catalog: Catalog
+    history: History
+
+    @cached_property
+    def scene(self) -> SceneSpec | None:
+        return self.catalog.scene_for(self.conversation.scene, self.user.role)
+
+    @cached_property
+    def scenes(self) -> list[SceneSpec]:
+        return [self.scene] if self.scene else self.catalog.scenes_for(self.user.role)
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        return self.catalog.runnable(self.scenes)[:_MAX_TOOLS]
+
+    @cached_property
+    def gate_context(self) -> GateContext:
+        return GateContext(self.catalog, self.user.role, Sources(self.conversation, self.history))
+
+    @property
+    def max_rounds(self) -> int:
+        default: int = settings.MAX_ROUNDS
+        return max((scene.max_rounds or default for scene in self.scenes), default=default)
+
+
+def take_lease(conversation_id: str, fence: int) -> Lease | None:
+    """Of all the processes that saw the turn runnable at this fence, one gets it."""
+    won = rows.update(
+        Conversation,
+        {"id": conversation_id, "fence": fence, "turn_state": TurnState.RUNNING},
+        fence=fence + 1,
+        lease_until=timezone.now() + LEASE,
+    )
+    if not won:
+        return None
+    # No lock is needed to read: any change that matters raises the fence and voids the round.
+    user = rows.select(User, id=won[0].owner_id)[0]
+    return Lease(won[0], user, current_catalog(), History.load(won[0]))
+
+
+def extend_leases(held: Iterable[tuple[str, int]], by: timedelta) -> list[tuple[str, int]]:
+    """Returns those that are no longer held."""
+    until = timezone.now() + by
+    return [
+        (conversation_id, fence)
+        for conversation_id, fence in held
+        if not rows.change(Conversation(id=conversation_id), {"fence": fence}, lease_until=until)
+    ]
+
+
+def lapsed_leases() -> list[tuple[str, int]]:
+    lapsed = Conversation.objects.filter(
+        turn_state=TurnState.RUNNING, lease_until__lt=timezone.now()
+    )
+    return [(str(pk), fence) for pk, fence in lapsed.values_list("id", "fence")[:500]]

@@ -1,0 +1,169 @@
+"""One model call: streamed, retried when that is safe, and ended by the clock if need be."""
+
+import asyncio
+import logging
+import random
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import aiohttp
+import httpx2
+import openai
+import orjson
+from django.conf import settings
+
+from agent.model import faults
+from agent.model.chat_completions import ChatCompletions
+from agent.model.responses import Responses
+from agent.model.sse import EventParser
+from agent.model.transcript import Fault, ModelError, Reply, Request
+from agent.model.visible import VisibleText
+
+logger = logging.getLogger(__name__)
+
+FRAME_SECONDS = 0.05
+_ATTEMPTS = 3
+_LONGEST_WAIT_SECONDS = 20
+_MAX_STREAM_BYTES = 64_000_000
+_MAX_TEXT = 200_000
+# The transport reads this much at most. A full read means that more is already waiting.
+_FULL_READ = 16 * 1024
+
+Adapter = ChatCompletions | Responses
+
+
+class Watcher(Protocol):
+    def show(self, text: str) -> None:
+        """Take the whole of what may be shown so far."""
+
+    def restart(self) -> None:
+        """Forget it: the reply is starting over."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str
+    api: str
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_settings(cls) -> "Endpoint":
+        return cls(
+            settings.MODEL_NAME,
+            settings.MODEL_API,
+            settings.MODEL_BASE_URL,
+            settings.MODEL_API_KEY,
+            settings.MODEL_OPTIONS,
+        )
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.name and (self.base_url or self.api_key))
+
+    @property
+    def signature(self) -> str:
+        """A reply's extras go back only to the model and API that made them."""
+        return f"{self.api}:{self.name}"
+
+
+class Model:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self._adapter: type[Adapter] = ChatCompletions if endpoint.api == "chat" else Responses
+        self._client = openai.AsyncOpenAI(
+            base_url=endpoint.base_url or "https://api.openai.com/v1",
+            api_key=endpoint.api_key or "none",  # Local servers need none, but the SDK does.
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=10),
+            http_client=openai.DefaultAioHttpClient(),
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def answer(self, request: Request, watcher: Watcher) -> Reply:
+        if not self.endpoint.is_set:
+            raise ModelError(Fault.NOT_SET, "No model is set.")
+        try:
+            # The SDK's timeout is per read, so keep-alive comments would hold it open for ever.
+            async with asyncio.timeout(settings.MODEL_TIMEOUT):
+                for attempt in range(_ATTEMPTS - 1):
+                    try:
+                        return await self._attempt(request, watcher)
+                    except ModelError as error:
+                        wait = error.retry_after or 2**attempt * random.uniform(0.4, 0.6)
+                        if not error.may_pass or wait > _LONGEST_WAIT_SECONDS:
+                            raise
+                        logger.warning("Asking the model again in %.1f s. %s", wait, error)
+                        await asyncio.sleep(wait)
+                        watcher.restart()
+                return await self._attempt(request, watcher)
+        except TimeoutError:
+            detail = f"No complete reply in {settings.MODEL_TIMEOUT:g} s (HANDRAIL_MODEL_TIMEOUT)."
+            raise ModelError(Fault.TOO_SLOW, detail) from None
+
+    async def _attempt(self, request: Request, watcher: Watcher) -> Reply:
+        adapter, endpoint = self._adapter(), self.endpoint
+        reply, visible = adapter.reply, VisibleText(tool["name"] for tool in request.tools)
+        try:
+            async with adapter.open(
+                self._client, endpoint.name, request, endpoint.options
+            ) as stream:
+                await _read(stream.iter_bytes(), adapter, visible, watcher)
+        except openai.APIStatusError as error:
+            retry_after = error.response.headers.get("retry-after", "")
+            raise faults.from_status(error.status_code, error.body, retry_after) from None
+        except (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
+            if reply.finish is None:
+                detail = f"The connection failed: {error.__cause__ or error!r}"
+                raise ModelError(Fault.DOWN, detail) from None
+        if reply.finish is None:
+            raise ModelError(Fault.DOWN, "The stream ended before the reply did.")
+        reply.text, reply.leaked = visible.split(reply.text, final=True)
+        if not (reply.text.strip() or reply.calls or reply.leaked):
+            raise ModelError(Fault.DOWN, f"The reply was empty ({reply.finish}).")
+        watcher.show(reply.text)
+        return reply
+
+
+async def _read(
+    chunks: AsyncIterator[bytes], adapter: Adapter, visible: VisibleText, watcher: Watcher
+) -> None:
+    parser, reply = EventParser(), adapter.reply
+    size = shown = 0
+    try:
+        async with asyncio.timeout(None) as closing:
+            async for chunk in chunks:
+                if (size := size + len(chunk)) > _MAX_STREAM_BYTES or len(reply.text) > _MAX_TEXT:
+                    raise ModelError(Fault.TOO_SLOW, "The reply was too large to be a real one.")
+                _take(parser.feed(chunk), adapter)
+                if reply.finish:
+                    # Reading to the end brings the usage and frees the connection for reuse.
+                    closing.reschedule(closing.when() or asyncio.get_running_loop().time() + 2)
+                elif len(reply.text) > shown:
+                    shown = len(reply.text)
+                    text, _ = visible.split(reply.text, final=False)
+                    watcher.show(text)
+                    if text.strip() and len(chunk) < _FULL_READ:
+                        await asyncio.sleep(FRAME_SECONDS)
+            if not reply.finish:
+                _take(parser.feed(b"\n\n"), adapter)  # Some servers leave off the last line end.
+    except TimeoutError:
+        if not closing.expired():
+            raise
+
+
+def _take(events: list[tuple[bytes, bytes]], adapter: Adapter) -> None:
+    for name, data in events:
+        if name == b"error":
+            raise faults.from_stream(data.decode(errors="replace"))
+        if data.strip() not in (b"[DONE]", b""):
+            try:
+                adapter.take(orjson.loads(data))
+            except (AttributeError, LookupError, TypeError, ValueError):
+                raise ModelError(
+                    Fault.DOWN, f"An event could not be read: {data[:200]!r}"
+                ) from None

@@ -1,0 +1,104 @@
+"""Plays this process's share of the rounds, each as a task that belongs to no socket."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.db import InterfaceError, OperationalError
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from agent.lease import LEASE, Lease, extend_leases, take_lease
+from agent.model.client import Model
+from agent.notices import with_reassurance
+from agent.rounds import play_round
+from agent.steps import Step, save_step
+from storage.threads import in_database
+
+logger = logging.getLogger(__name__)
+
+_RENEW_AFTER_SECONDS = 2.5
+
+
+@dataclass
+class _Round:
+    fence: int
+    task: asyncio.Task[None]
+    renewed: float = field(default_factory=time.monotonic)
+
+
+class Runner:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._rounds: dict[str, _Round] = {}
+        self._closing = False
+
+    def notice(self, conversation_id: str, fence: int, *, runnable: bool) -> None:
+        """Act on news of a turn: drop a round that it outdates, and try for the next."""
+        if current := self._rounds.get(conversation_id):
+            if fence < current.fence or (fence == current.fence and not runnable):
+                return
+            self._rounds.pop(conversation_id).task.cancel()
+        if runnable and not self._closing:
+            task = asyncio.create_task(self._run(conversation_id, fence))
+            self._rounds[conversation_id] = _Round(fence + 1, task)
+
+    async def renew_leases(self) -> None:
+        now, due = time.monotonic(), []
+        for conversation_id, held in self._rounds.items():
+            if now - held.renewed > _RENEW_AFTER_SECONDS:
+                held.renewed = now
+                due.append((conversation_id, held.fence))
+        if due:
+            for conversation_id, fence in await in_database(extend_leases, due, LEASE):
+                self.notice(conversation_id, fence + 1, runnable=False)
+
+    async def close(self) -> None:
+        """Give up the rounds in progress, so that another process can take them at once."""
+        self._closing = True
+        rounds = dict(self._rounds)
+        for held in rounds.values():
+            held.task.cancel()
+        await asyncio.gather(*(held.task for held in rounds.values()), return_exceptions=True)
+        leases = [(conversation_id, held.fence) for conversation_id, held in rounds.items()]
+        await in_database(extend_leases, leases, timedelta())
+
+    async def _run(self, conversation_id: str, fence: int) -> None:
+        try:
+            if lease := await in_database(take_lease, conversation_id, fence):
+                translation.activate(lease.conversation.language)
+                step = await play_round(lease, self._model)
+                _log(lease, step)
+                await in_database(save_step, conversation_id, fence + 1, step)
+        except (InterfaceError, OperationalError) as error:
+            logger.warning("A round will be played again when the database is back: %s", error)
+        except Exception:
+            logger.exception("A round of conversation %s failed.", conversation_id)
+            notice = with_reassurance(_("Something went wrong on our side."))
+            step = Step(failed=True, notice=notice, trace={"fault": "internal"})
+            await in_database(save_step, conversation_id, fence + 1, step)
+        finally:
+            held = self._rounds.get(conversation_id)
+            if held and held.task is asyncio.current_task():
+                del self._rounds[conversation_id]
+
+
+def _log(lease: Lease, step: Step) -> None:
+    """One line a round. It holds nobody's words and no arguments."""
+    trace = step.trace
+    calls = ",".join(f"{call.tool_name!a}:{call.state}".replace("'", "") for call in step.calls)
+    logger.log(
+        logging.WARNING if step.failed else logging.INFO,
+        "conversation=%s round=%d/%d model=%s ms=%d tokens=%d+%d calls=%s%s",
+        lease.conversation.id,
+        lease.conversation.rounds + 1,
+        lease.max_rounds,
+        trace.get("model", "-"),
+        trace.get("ms", 0),
+        trace.get("prompt_tokens", 0),
+        trace.get("completion_tokens", 0),
+        calls or "-",
+        f" fault={trace['fault']} {trace.get('detail', '')}" if step.failed else "",
+    )

@@ -1,0 +1,35 @@
+"""The part of a web process that works whether or not anyone is connected."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from agent.model.client import Endpoint, Model
+from agent.model.status import ModelStatus, set_model_status
+from agent.runner import Runner
+from agent.sweep import sweep_for_ever
+from conversations.bus import Listener
+from conversations.hints import Change, Hint
+from conversations.hub import hub
+
+
+@asynccontextmanager
+async def running_agent() -> AsyncIterator[None]:
+    model = Model(Endpoint.from_settings())
+    if not model.endpoint.is_set:
+        set_model_status(ModelStatus("not_set"))
+    runner = Runner(model)
+
+    def deliver(hint: Hint) -> None:
+        hub.deliver(hint)
+        if isinstance(hint, Change):
+            runner.notice(hint.conversation_id, hint.fence, runnable=hint.runnable)
+
+    background = asyncio.gather(Listener(deliver).run(), sweep_for_ever(runner))
+    try:
+        yield
+    finally:
+        background.cancel()
+        await asyncio.gather(background, runner.close(), return_exceptions=True)
+        await model.close()
+        Listener.current = None

@@ -1,0 +1,107 @@
+"""Repairs from the database whatever a lost hint or a dead process left undone."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from uuid import UUID
+
+from django.contrib.sessions.models import Session
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from accounts import limits
+from agent.lease import lapsed_leases
+from agent.runner import Runner
+from approvals.decisions import expire
+from conversations.hub import hub
+from conversations.log import locked
+from conversations.models import Conversation
+from storage import rows
+from storage.threads import in_database
+from tools import lifecycle
+from tools.dispatch import dispatch
+from tools.models import CallState, ToolCall
+from tools.recovery import recover_queued, recover_running
+
+logger = logging.getLogger(__name__)
+
+INTERVAL_SECONDS = 2
+_TIDY_SECONDS = 1800
+_BATCH = 500
+
+
+async def sweep_for_ever(runner: Runner) -> None:
+    # Each part keeps its own time, so a backlog of calls cannot make a lease lapse.
+    await asyncio.gather(
+        _repeat(partial(_turns, runner), INTERVAL_SECONDS),
+        _repeat(_calls, INTERVAL_SECONDS),
+        _repeat(_sockets, INTERVAL_SECONDS),
+        _repeat(_leftovers, _TIDY_SECONDS),
+    )
+
+
+async def _repeat(part: Callable[[], Awaitable[None]], seconds: float) -> None:
+    while True:
+        try:
+            await part()
+        except (InterfaceError, OperationalError) as error:
+            logger.warning("The sweep cannot reach the database: %s", error)
+        except Exception:
+            logger.exception("A part of the sweep failed.")
+        await asyncio.sleep(seconds)
+
+
+async def _turns(runner: Runner) -> None:
+    await runner.renew_leases()
+    for conversation_id, fence in await in_database(lapsed_leases):
+        runner.notice(conversation_id, fence, runnable=True)
+
+
+async def _calls() -> None:
+    broker_is_up = True
+    for conversation_id, call_id in await in_database(_due_calls):
+        queued = await in_database(_repair_call, conversation_id, call_id)
+        if queued and broker_is_up:
+            broker_is_up = await asyncio.to_thread(dispatch, queued)
+
+
+def _due_calls() -> list[tuple[UUID, UUID]]:
+    due = ToolCall.objects.filter(due_at__lt=timezone.now()).order_by("due_at")
+    return list(due.values_list("conversation_id", "id")[:_BATCH])
+
+
+def _repair_call(conversation_id: UUID, call_id: UUID) -> ToolCall | None:
+    """Returns the call if its task should be sent again."""
+    with locked(conversation_id) as log:
+        # Read again under the lock: a click, a heartbeat or another sweep may have come first.
+        call = rows.first(ToolCall, id=call_id, due_at__lt=timezone.now())
+        if call is None:
+            return None
+        if call.state == CallState.QUEUED and recover_queued(log, call):
+            return call
+        if call.state == CallState.AWAITING_USER:
+            expire(log, call)
+        elif call.state == CallState.RUNNING:
+            recover_running(log, call)
+        lifecycle.resume_if_answered(log)
+    return None
+
+
+async def _sockets() -> None:
+    hub.forget_old_drafts()
+    followed = iter(list(hub.followers))
+    while batch := list(itertools.islice(followed, _BATCH)):
+        for conversation_id, seq in await in_database(_log_lengths, batch):
+            for follower in hub.followers.get(str(conversation_id), ()):
+                follower.expect(seq)
+
+
+def _log_lengths(conversation_ids: list[str]) -> list[tuple[UUID, int]]:
+    return list(Conversation.objects.filter(pk__in=conversation_ids).values_list("id", "seq"))
+
+
+async def _leftovers() -> None:
+    await in_database(limits.forget_ended_windows)
+    await in_database(Session.objects.filter(expire_date__lt=timezone.now()).delete)
