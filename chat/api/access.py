@@ -1,0 +1,39 @@
+"""Who is asking, and how a refusal is answered."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import exceptions
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.models import User
+from accounts.tokens import user_for_header
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, None] | None:
+        header = request.META.get("HTTP_AUTHORIZATION", "")
+        if header[:6].lower() != "bearer":  # A proxy in front may use Basic for itself.
+            return None
+        if (user := user_for_header(header)) is None:
+            raise exceptions.AuthenticationFailed(_("This API token is not valid."))
+        return user, None
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+def actor(request: Request) -> User:
+    assert isinstance(request.user, User), "Every API view requires authentication."
+    return request.user
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Put the framework's errors in our shape. Our own go on to `RefusalMiddleware`."""
+    if not isinstance(error, exceptions.APIException):
+        return None
+    body = {"code": error.default_code, "message": str(error.detail)}
+    headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else None
+    return Response(body, error.status_code, headers=headers)

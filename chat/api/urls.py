@@ -1,0 +1,16 @@
+from django.urls import path
+
+from chat.api import views
+
+app_name = "api"
+urlpatterns = [
+    path("conversations/", views.conversations, name="conversations"),
+    path("conversations/<uuid:conversation_id>/", views.conversation, name="conversation"),
+    path("conversations/<uuid:conversation_id>/messages/", views.messages, name="messages"),
+    path("conversations/<uuid:conversation_id>/stop/", views.stop, name="stop"),
+    path("conversations/<uuid:conversation_id>/events/", views.events, name="events"),
+    path("approvals/<uuid:call_id>/decision/", views.decision, name="decision"),
+    path("approvals/<uuid:call_id>/again/", views.again, name="again"),
+    path("calls/", views.calls, name="calls"),
+    path("model/", views.model, name="model"),
+]

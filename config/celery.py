@@ -1,0 +1,35 @@
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load the whole site in a worker.
+
+app = Celery("handrail", include=["tools.executor"])
+app.conf.update(
+    broker_url=settings.REDIS_URL or "memory://localhost/",
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_default_queue="handrail",
+    task_ignore_result=True,
+    # Celery's time limits do nothing in a thread pool; the executor keeps its own deadlines.
+    worker_pool="threads",
+    worker_concurrency=settings.WORKER_THREADS,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)
+if settings.EMBEDDED:
+    app.conf.broker_transport_options = {"polling_interval": 0.01}
+    # With this broker, acknowledgements lag by seconds, and any prefetch limit stalls on them.
+    app.conf.worker_prefetch_multiplier = 0
+else:
+    app.conf.broker_transport_options = {
+        # The sweep resends lost tasks from the database, so Redis need not track or retry them.
+        "ack_emulation": False,
+        "max_retries": 0,
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+    }
+# Without this, other threads would send their tasks to an unconfigured app.
+app.set_default()

@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.db import Error, connection
+
+from storage.threads import in_database
+
+
+async def health(scope: Any, receive: Any, send: Any) -> None:
+    """200 while the database answers. It ignores Host, as probes come by address."""
+    try:
+        await in_database(_ping)
+        status, body = 200, b'{"status":"ok"}'
+    except Error:
+        status, body = 503, b'{"code":"unavailable","message":"The database is out of reach."}'
+    headers = [(b"content-type", b"application/json"), (b"cache-control", b"no-store")]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
+
+
+def _ping() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")

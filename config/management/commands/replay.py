@@ -1,0 +1,57 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from config.startup import stored_catalog
+from evals.replay import Replayed, read_recordings, replay
+from tools.catalog import Catalog
+from tools.catalog_file import read_catalog_file
+from tools.errors import DefinitionError
+
+
+class Command(BaseCommand):
+    help = "Put recorded conversations through the gate, with no model and no tool run."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help='JSON Lines of {"id", "messages"}')
+        parser.add_argument("--catalog", type=Path, help="use this file, not the stored catalog")
+        parser.add_argument("--json", action="store_true", help="print a line of JSON per call")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        catalog = self._catalog(options["catalog"])
+        total = blocked = 0
+        try:
+            with file.open(encoding="utf-8-sig") as lines:
+                for recording in read_recordings(lines):
+                    for call in replay(recording, catalog):
+                        total += 1
+                        blocked += bool(call.verdict.error)
+                        self._report(call, as_json=options["json"])
+        except (DefinitionError, OSError, UnicodeError) as error:
+            raise CommandError(f"{file}: {error}") from None
+        if not options["json"]:
+            self.stdout.write(f"{blocked} of {total} calls were blocked.")
+
+    def _catalog(self, path: Path | None) -> Catalog:
+        if path is None:
+            if not (catalog := stored_catalog()).tools:
+                raise CommandError("The catalog is empty. Set HANDRAIL_TOOLS, or pass --catalog.")
+            return catalog
+        try:
+            found = read_catalog_file(path)
+        except DefinitionError as error:
+            raise CommandError(str(error)) from None
+        for item in found.skipped:
+            self.stderr.write(f"Skipped {item['name']}: {item['reason']}")
+        return found.as_catalog()
+
+    def _report(self, call: Replayed, *, as_json: bool) -> None:
+        if as_json:
+            self.stdout.write(json.dumps(call.as_json()))
+        elif error := call.verdict.error:
+            place = f"{call.recording_id} {call.verdict.name}"
+            self.stdout.write(f"{place}: {error.code}: {error.message}")

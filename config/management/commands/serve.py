@@ -1,0 +1,127 @@
+import signal
+import socket
+import threading
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import celery.worker.state
+import uvicorn
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import connection
+from filelock import FileLock, Timeout
+
+from accounts.first_admin import issue_setup_secret
+from agent.model.client import Endpoint
+from config.asgi import application
+from config.celery import app
+from config.http import MAX_BODY_BYTES
+from config.startup import load_tools, prepare_database
+from tools.catalog_store import store_declarations
+from tools.declare import registry
+
+_NO_MODEL = """\
+No model is set, so the assistant cannot answer yet. Set these and start again:
+  HANDRAIL_MODEL    the model's name
+  OPENAI_API_KEY    its key, if it needs one
+  OPENAI_BASE_URL   its address, unless it is OpenAI's, e.g. http://localhost:11434/v1 for Ollama
+Or run `handrail demo`, which brings a small local model."""
+
+
+class Command(BaseCommand):
+    help = "Migrate, then serve. Without REDIS_URL, the worker runs in this process too."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        with ExitStack() as stack:
+            if settings.EMBEDDED:
+                stack.enter_context(_sole_use_of_data_dir())
+            listener = stack.enter_context(_listen(host, port))
+            load_tools()
+            prepare_database()
+            store_declarations(registry)
+            if settings.EMBEDDED:
+                stack.enter_context(_embedded_worker())
+            stack.enter_context(self.alongside(_address(host, listener)))
+            connection.close()
+            _run(application, listener)
+
+    @contextmanager
+    def alongside(self, address: str) -> Iterator[None]:
+        """Greet the user, and hold whatever else lives as long as the server."""
+        self.say(f"Handrail is at {address}")
+        if secret := issue_setup_secret():
+            self.say(f"Create the first admin with this one-time link: {address}setup/{secret}/")
+        if not Endpoint.from_settings().is_set:
+            self.say(_NO_MODEL)
+        yield
+
+    def say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+
+def _run(application: Any, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        application,
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=MAX_BODY_BYTES,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=5,
+    )
+    # Uvicorn raises the signal again once it has stopped, and the worker has yet to be waited for.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise CommandError(
+            f"Cannot listen on {host}:{port}: {error}. Try another --port."
+        ) from None
+
+
+def _address(host: str, listener: socket.socket) -> str:
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS.append(name)
+    return f"{settings.PUBLIC_URL or f'http://{name}:{listener.getsockname()[1]}'}/"
+
+
+@contextmanager
+def _sole_use_of_data_dir() -> Iterator[None]:
+    try:
+        lock = FileLock(settings.DATA_DIR / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another server is using {settings.DATA_DIR}. Stop it, set HANDRAIL_DATA_DIR to "
+            "another folder, or use PostgreSQL and Redis to run several."
+        ) from None
+    with lock:
+        yield
+
+
+@contextmanager
+def _embedded_worker() -> Iterator[None]:
+    worker: Any = app.WorkController(
+        without_heartbeat=True, without_gossip=True, without_mingle=True
+    )
+    thread = threading.Thread(target=worker.start, name="worker", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        celery.worker.state.should_stop = 0  # Lets running calls finish.
+        thread.join()

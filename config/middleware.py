@@ -1,0 +1,24 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+# No inline script or style, nothing from another site, and no framing, which could hide Confirm
+# under a decoy.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def protect(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.get_host()  # Refuses an unknown Host, and with it DNS rebinding.
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", _POLICY)
+        response.setdefault("X-Frame-Options", "DENY")
+        response.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware

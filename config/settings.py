@@ -1,0 +1,168 @@
+"""Every setting comes from the environment. `docs/configuration.md` describes them."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from config import environment as env
+
+# The set-up: embedded or production.
+
+DATABASE_URL = env.url("DATABASE_URL", ("postgres", "postgresql"))
+REDIS_URL = env.url("REDIS_URL", ("redis", "rediss"))
+if bool(DATABASE_URL) != bool(REDIS_URL):
+    raise ImproperlyConfigured(
+        f"{'REDIS_URL' if DATABASE_URL else 'DATABASE_URL'} is not set. Set both DATABASE_URL "
+        "and REDIS_URL for production, or neither to run on SQLite with the worker built in."
+    )
+EMBEDDED = not DATABASE_URL
+DATA_DIR = env.data_dir()
+DEMO = env.text("HANDRAIL_DEMO") == "1"
+
+SECRET_KEY = env.text("HANDRAIL_SECRET_KEY")
+DATABASES: dict[str, Any]
+if EMBEDDED:
+    SECRET_KEY = SECRET_KEY or env.stored_secret()
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "handrail.sqlite3",
+            "CONN_MAX_AGE": None,
+            # A deferred transaction that reads and then writes fails at once under contention.
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20},
+        }
+    }
+else:
+    if not SECRET_KEY:
+        raise ImproperlyConfigured(
+            "HANDRAIL_SECRET_KEY is required with DATABASE_URL. Make one with: openssl rand -hex 32"
+        )
+    try:
+        DATABASES = {"default": dj_database_url.parse(DATABASE_URL, conn_max_age=None)}
+    except ValueError as error:
+        raise ImproperlyConfigured(f"DATABASE_URL cannot be read: {error}") from None
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+
+# The model.
+
+MODEL_NAME = env.text("HANDRAIL_MODEL")
+MODEL_BASE_URL = env.url("OPENAI_BASE_URL")
+MODEL_API_KEY = env.text("OPENAI_API_KEY")
+MODEL_API = env.choice(
+    "HANDRAIL_MODEL_API", ("chat", "responses"), "chat" if MODEL_BASE_URL else "responses"
+)
+MODEL_OPTIONS = env.json_object("HANDRAIL_MODEL_OPTIONS")
+MODEL_TIMEOUT = env.seconds("HANDRAIL_MODEL_TIMEOUT", 120)
+CONTEXT_TOKENS = env.count("HANDRAIL_CONTEXT_TOKENS", 32_000, least=500)
+
+# Turns, tools and cards.
+
+TOOL_MODULES = [*(["demo.tools"] if DEMO else []), *env.names("HANDRAIL_TOOLS")]
+MAX_ROUNDS = env.count("HANDRAIL_MAX_ROUNDS", 6)
+TOOL_TIMEOUT = env.seconds("HANDRAIL_TOOL_TIMEOUT", 30)
+QUEUE_TIMEOUT = env.seconds("HANDRAIL_QUEUE_TIMEOUT", 120)
+WORKER_THREADS = env.count("HANDRAIL_WORKER_THREADS", 32)
+CARD_TTL = env.seconds("HANDRAIL_CARD_TTL", 1800)
+MESSAGE_RATE = env.rate("HANDRAIL_RATE_LIMIT", "30/min")
+
+# The site.
+
+PUBLIC_URL = env.url("HANDRAIL_URL").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("HANDRAIL_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = []
+if PUBLIC_URL:
+    _public = urlsplit(PUBLIC_URL)
+    if _public.path or not _public.hostname:
+        raise env.invalid("HANDRAIL_URL", "an address with no path, like https://chat.example.com")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL.lower())
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 180 * 86400 if SESSION_COOKIE_SECURE else 0
+CSRF_FAILURE_VIEW = "chat.errors.csrf_failure"
+DEBUG = False
+
+TIME_ZONE = env.text("HANDRAIL_TIME_ZONE", "UTC")
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, OSError, ValueError):
+    raise env.invalid("HANDRAIL_TIME_ZONE", "a name such as Europe/Paris") from None
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English")]
+
+# The wheel carries these folders inside this package; a checkout has them beside it.
+_HERE = Path(__file__).resolve().parent
+ASSETS_DIR = _HERE if (_HERE / "templates").is_dir() else _HERE.parent
+LOCALE_PATHS = [ASSETS_DIR / "locale"]
+STATIC_URL = "/static/"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django_htmx",
+    "config",
+    *(["demo"] if DEMO else []),
+    "tools",
+    "conversations",
+    "accounts",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "config.middleware.protect",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "chat.errors.RefusalMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ]
+        },
+    }
+]
+ROOT_URLCONF = "config.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "login"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "chat.api.access.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "EXCEPTION_HANDLER": "chat.api.access.handle_exception",
+}
+
+_LEVEL = env.choice("HANDRAIL_LOG_LEVEL", ("debug", "info", "warning", "error"), "info").upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # A 4xx is the client's to read, and its path may hold a one-time link.
+        "django.request": {"level": "ERROR"},
+        **{name: {"level": _LEVEL} for name in ("agent", "tools", "conversations", "config")},
+    },
+}

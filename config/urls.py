@@ -1,0 +1,7 @@
+from django.urls import include, path
+
+urlpatterns = [path("", include("chat.urls"))]
+
+handler400 = "chat.errors.bad_request"
+handler404 = "chat.errors.not_found"
+handler500 = "chat.errors.server_error"
