@@ -151,8 +151,8 @@ def _require_extra() -> None:
     if missing := [name for name in EXTRA_MODULES if importlib.util.find_spec(name) is None]:
         raise LocalModelError(
             f"The local model needs {', '.join(missing)}. In Handrail's checkout, run "
-            "`pip install '.[local]'`, or set OPENAI_API_KEY and HANDRAIL_MODEL to use a hosted "
-            "model."
+            "`pip install '.[local-model]'`, or set OPENAI_API_KEY and HANDRAIL_MODEL to use a "
+            "hosted model."
         )
 
 

@@ -1,6 +1,7 @@
 """From the HANDRAIL_LOCAL_MODEL setting to a GGUF file on disk."""
 
 import errno
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -67,7 +68,7 @@ def _shards(name: str) -> list[str]:
 
 
 def _on_disk(source: str) -> Path | None:
-    path = Path(source).expanduser().absolute()
+    path = Path(os.path.expanduser(source)).absolute()  # Path.expanduser raises on "~typo".
     if path.is_dir():
         return path / choose_gguf((child.name for child in path.iterdir()), place=str(path))
     return path if path.is_file() else None

@@ -1,0 +1,113 @@
+"""Finding, cancelling and redirecting orders."""
+
+from django.utils.translation import gettext_noop as _
+
+from demo import ledger
+from demo.lookup import find_order
+from demo.models import Order, OrderStatus, dollars
+from demo.samples import orders_of
+from demo.tools._shared import Address, OrderId, order_in_state, reporting_lost_race
+from tools import ToolContext, scene, tool
+
+LISTED_ORDERS = 8
+
+scene(
+    "orders",
+    title=_("Orders"),
+    description=_("Track, cancel or redirect an order."),
+    instructions="You help with the customer's orders. Refunds are under the Returns topic.",
+    examples=[
+        _("Where is my order {shipped}?"),
+        _("Cancel order {processing}"),
+        _("Show me all my orders"),
+    ],
+)
+
+
+@tool(permission="readonly", scene=("orders", "returns"), label=_("Looking up your orders"))
+def list_orders(ctx: ToolContext) -> dict[str, object]:
+    """List the customer's orders. Not for one known order. Returns numbers, items and status."""
+    orders = orders_of(ctx.user)
+    result: dict[str, object] = {
+        "orders": [
+            {"order_id": order.number, "items": order.contents, "status": order.status}
+            for order in orders[:LISTED_ORDERS]
+        ]
+    }
+    if (older := orders.count() - LISTED_ORDERS) > 0:
+        result["older_orders_not_shown"] = older
+    return result
+
+
+@tool(permission="readonly", scene="orders", label=_("Looking up your order"))
+def get_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
+    """Track one order: where it is, what is in it, when it arrives. Changes nothing."""
+    order = find_order(ctx, order_id)
+    result = {
+        "order_id": order.number,
+        "status": order.status,
+        "items": order.contents,
+        "total": dollars(order.total),
+    }
+    if order.status == OrderStatus.PROCESSING:
+        result["will_ship_to"] = order.address
+    if shipment := getattr(order, "shipment", None):
+        arrival = "expected_on" if order.status == OrderStatus.SHIPPED else "delivered_on"
+        result["carrier"] = shipment.carrier
+        result["tracking_number"] = shipment.tracking_number
+        result[arrival] = shipment.arrives_on.isoformat()
+    if order.refunded:
+        result["refunded"] = dollars(order.refunded)
+    return result
+
+
+def _cancellable(ctx: ToolContext, order_id: str) -> Order:
+    return order_in_state(ctx, order_id, OrderStatus.PROCESSING, verb="cancelled")
+
+
+def describe_cancellation(ctx: ToolContext, order_id: str) -> dict[str, str]:
+    order = _cancellable(ctx, order_id)
+    return {_("Items"): order.contents, _("Refund"): dollars(order.refundable)}
+
+
+@tool(
+    permission="user_confirm",
+    scene="orders",
+    label=_("Cancelling your order"),
+    title=_("Cancel order {order_id}"),
+    effect=_("The order will not be sent, and you will get your money back."),
+    details=describe_cancellation,
+    receipt=_("Order {order_id} is cancelled and {refunded} is on its way back to you."),
+)
+def cancel_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
+    """Cancel an order and pay it back. Not once it has shipped. Returns the amount refunded."""
+    order = _cancellable(ctx, order_id)
+    with reporting_lost_race():
+        refund = ledger.cancel(order=order)
+    return {"order_id": order.number, "status": "cancelled", "refunded": dollars(refund.amount)}
+
+
+def _redirectable(ctx: ToolContext, order_id: str) -> Order:
+    return order_in_state(ctx, order_id, OrderStatus.PROCESSING, verb="redirected")
+
+
+def describe_redirection(ctx: ToolContext, order_id: str, address: str) -> dict[str, str]:
+    order = _redirectable(ctx, order_id)
+    return {_("Items"): order.contents, _("Current address"): order.address}
+
+
+@tool(
+    permission="user_confirm",
+    scene="orders",
+    label=_("Changing the delivery address"),
+    title=_("Change the address of order {order_id}"),
+    effect=_("This order will go to the new address. Your saved address stays the same."),
+    details=describe_redirection,
+    receipt=_("Order {order_id} will go to {address}."),
+)
+def change_order_address(ctx: ToolContext, order_id: OrderId, address: Address) -> dict[str, str]:
+    """Send an order to a new address. Not once it has shipped. Returns the new address."""
+    order = _redirectable(ctx, order_id)
+    with reporting_lost_race():
+        ledger.redirect(order=order, address=address)
+    return {"order_id": order.number, "will_ship_to": address}

@@ -1,0 +1,104 @@
+"""Refunds, and the compensation that staff must approve."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from django.utils.translation import gettext_noop as _
+from pydantic import Field
+
+from demo import ledger
+from demo.models import REASON_LENGTH, Order, OrderStatus, dollars
+from demo.tools._shared import OrderId, order_in_state, reporting_lost_race
+from tools import ToolContext, ToolError, scene, tool
+
+Reason = Annotated[
+    str, Field(title=_("Reason"), description="In the customer's words.", max_length=REASON_LENGTH)
+]
+
+scene(
+    "returns",
+    title=_("Returns"),
+    description=_("Return an order and get your money back."),
+    instructions="You help with refunds. Cancelling an order is under the Orders topic.",
+    examples=[
+        _("Refund order {delivered}, it arrived broken"),
+        _("What is your return policy?"),
+        _("Show me all my orders"),
+    ],
+)
+
+
+@tool(permission="readonly", scene="returns", label=_("Reading the return policy"))
+def get_return_policy(ctx: ToolContext) -> dict[str, str]:
+    """Get the shop's rules for returns and refunds. Not about any one order."""
+    return {
+        "policy": "A delivered order can be refunded in full at any time. Returns are free. "
+        "The money arrives within 5 working days."
+    }
+
+
+def _refundable(ctx: ToolContext, order_id: str) -> Order:
+    return order_in_state(ctx, order_id, OrderStatus.DELIVERED, verb="refunded")
+
+
+def _pay(order: Order, amount: Decimal, reason: str) -> dict[str, str]:
+    with reporting_lost_race():
+        refund = ledger.refund(order=order, amount=amount, reason=reason)
+    return {"order_id": order.number, "refunded": dollars(refund.amount)}
+
+
+def describe_refund(ctx: ToolContext, order_id: str, reason: str = "") -> dict[str, str]:
+    order = _refundable(ctx, order_id)
+    return {_("Items"): order.contents, _("Refund"): dollars(order.refundable)}
+
+
+@tool(
+    permission="user_confirm",
+    scene="returns",
+    label=_("Refunding your order"),
+    title=_("Refund order {order_id}"),
+    effect=_("You will get your money back within 5 working days."),
+    details=describe_refund,
+    receipt=_("{refunded} for order {order_id} is on its way back to you."),
+)
+def request_refund(ctx: ToolContext, order_id: OrderId, reason: Reason = "") -> dict[str, str]:
+    """Return an order and get all the money back. Not before delivery. Returns the amount."""
+    order = _refundable(ctx, order_id)
+    return _pay(order, order.refundable, reason)
+
+
+def _compensable(ctx: ToolContext, order_id: str, amount: int) -> Order:
+    order = _refundable(ctx, order_id)
+    if amount > order.refundable:
+        raise ToolError(
+            "INVALID_ARGUMENTS",
+            f"At most {dollars(order.refundable)} can be paid back on order {order.number}.",
+            suggestion="Ask the customer for a smaller amount.",
+        )
+    return order
+
+
+def describe_compensation(
+    ctx: ToolContext, order_id: str, amount: int, reason: str = ""
+) -> dict[str, str]:
+    order = _compensable(ctx, order_id, amount)
+    return {_("Items"): order.contents, _("You paid"): dollars(order.total)}
+
+
+@tool(
+    permission="admin",
+    scene="returns",
+    label=_("Asking for compensation"),
+    title=_("Compensation for order {order_id}"),
+    effect=_("If our staff approve, you get this amount back and keep the items."),
+    details=describe_compensation,
+    receipt=_("{refunded} for order {order_id} is on its way back to you."),
+)
+def claim_compensation(
+    ctx: ToolContext,
+    order_id: OrderId,
+    amount: Annotated[int, Field(title=_("Amount in dollars"), description="Whole dollars.", ge=1)],
+    reason: Reason = "",
+) -> dict[str, str]:
+    """Claim a stated sum as compensation, paid once staff approve. Not for a return."""
+    return _pay(_compensable(ctx, order_id, amount), Decimal(amount), reason)
