@@ -1,0 +1,178 @@
+"""A real Handrail, started by the commands and variables that its users have."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx2
+
+from tests.support.model import KEY
+from tests.support.people import PASSWORD, Person
+from tests.support.servers import free_port
+
+ROOT = Path(__file__).resolve().parents[2]
+HANDRAIL = Path(sys.executable).with_name("handrail")
+
+_MAKE_USERS = """
+import json
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.db import transaction
+from accounts.models import User
+from accounts.tokens import issue_token
+names = {names!r}
+with transaction.atomic():
+    print(json.dumps([(name, issue_token(username=name, role={role!r})) for name in names]))
+    hashed = PBKDF2PasswordHasher().encode({password!r}, "salt", iterations=1)
+    User.objects.filter(username__in=names).update(password=hashed)
+"""
+
+
+def wait_until(condition, seconds=20, what="the condition"):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
+        time.sleep(0.03)
+    return value
+
+
+def clean_environment(**variables):
+    ours = ("HANDRAIL_", "OPENAI_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "PYTHONPATH")
+    return {k: v for k, v in os.environ.items() if not k.startswith(ours)} | variables
+
+
+class Process:
+    def __init__(self, site, name, *arguments):
+        self.log_path = site.folder / f"{name}.log"
+        self._site, self._arguments, self._running = site, arguments, None
+
+    def start(self):
+        site = self._site
+        with self.log_path.open("a") as log:
+            self._running = subprocess.Popen(
+                [site.program, *self._arguments],
+                env=site.env,
+                cwd=site.folder,
+                stdout=log,
+                stderr=log,
+            )
+        return self
+
+    @property
+    def pid(self):
+        return self._running.pid
+
+    @property
+    def alive(self):
+        return self._running is not None and self._running.poll() is None
+
+    def log(self):
+        return self.log_path.read_text()
+
+    def end(self, how=signal.SIGTERM):
+        """Returns the exit status."""
+        if self.alive:
+            self._running.send_signal(how)
+        return self._running and self._running.wait(60)
+
+    def kill(self):
+        self.end(signal.SIGKILL)
+
+
+class Web(Process):
+    def __init__(self, site, name, command):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__(site, name, command, "--port", str(self.port))
+
+    def start(self):
+        super().start()
+        wait_until(self._is_ready, 90, "the server")
+        return self
+
+    def _is_ready(self):
+        assert self.alive, self.log()
+        try:
+            return httpx2.get(f"{self.url}/healthz", verify=False).status_code == 200
+        except httpx2.TransportError:
+            return False
+
+
+class Site:
+    """`variables` add to the environment, or with "" take away. `DATABASE_URL` means production."""
+
+    def __init__(self, folder, model, *, command="serve", program=HANDRAIL, **variables):
+        self.folder, self.program, self._command = folder, program, command
+        self.env = clean_environment(
+            PYTHONPATH=str(ROOT / "tests" / "support" / "tool_modules"),
+            HANDRAIL_DATA_DIR=str(folder / "data"),
+            HANDRAIL_TOOLS="" if command == "demo" else "test_shop",
+            HANDRAIL_MODEL="scripted",
+            OPENAI_BASE_URL=model.url,
+            OPENAI_API_KEY=KEY,
+            TEST_LEDGER=str(folder / "ledger"),
+        )
+        self.env |= variables
+        self.production = "DATABASE_URL" in variables
+        self.processes, self._people, self._spare, self._made = [], [], {}, 0
+
+    def __enter__(self):
+        try:
+            self.worker = self.add_worker() if self.production else None
+            self.web = self.add_web()
+            self.worker = self.worker or self.web
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception):
+        self.hang_up()
+        for process in self.processes:
+            process.kill()
+
+    @property
+    def url(self):
+        return self.web.url
+
+    def add_web(self):
+        self.processes.append(Web(self, f"web-{len(self.processes)}", self._command))
+        return self.processes[-1].start()
+
+    def add_worker(self):
+        self.processes.append(Process(self, f"worker-{len(self.processes)}", "worker"))
+        return self.processes[-1].start()
+
+    def run(self, *arguments, check=True, **variables):
+        command = [self.program, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.env | variables, cwd=self.folder, capture_output=True, text=True
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def person(self, role="customer"):
+        """A new user, with a token and a password."""
+        if not self._spare.get(role):  # Made in batches, as each command takes a second.
+            names = [f"{role}{self._made + number}" for number in range(40)]
+            self._made += len(names)
+            code = _MAKE_USERS.format(names=names, role=role, password=PASSWORD)
+            self._spare[role] = json.loads(self.run("shell", "--no-imports", "-c", code).stdout)
+        self._people.append(Person(self.url, *self._spare[role].pop()))
+        return self._people[-1]
+
+    def hang_up(self):
+        while self._people:
+            self._people.pop().close()
+
+    def ledger(self, person=None):
+        """What the test shop's tools really did, oldest first."""
+        path = self.folder / "ledger"
+        entries = map(json.loads, path.read_text().splitlines() if path.exists() else [])
+        return [entry for entry in entries if person is None or entry["user"] == person.username]
+
+    def log(self):
+        return "\n".join(process.log() for process in self.processes)
