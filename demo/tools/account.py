@@ -31,7 +31,7 @@ def _update(ctx: ToolContext, **changes: str | bool) -> None:
 
 
 def _subscription(subscribed: bool) -> str:
-    return "subscribed" if subscribed else "unsubscribed"
+    return "subscribed" if subscribed else "not subscribed"
 
 
 @tool(permission="readonly", scene="account", label=_("Looking up your account"))

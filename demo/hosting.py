@@ -1,0 +1,88 @@
+"""Bringing up the local model while the site is already open."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import openai
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from accounts.roles import Role
+from agent.model.chat_completions import ChatCompletions
+from agent.model.client import Endpoint
+from agent.model.status import ModelStatus, set_model_status
+from agent.model.transcript import Entry, Request
+from agent.prompt import instructions
+from demo.local_model import LocalModel, LocalModelError
+from tools.catalog_store import current_catalog
+
+logger = logging.getLogger(__name__)
+
+_hosting = threading.Event()
+
+
+def is_hosting() -> bool:
+    return _hosting.is_set()
+
+
+@contextmanager
+def hosted(model: LocalModel, watch: Callable[[ModelStatus], None]) -> Iterator[None]:
+    """Start the model on a thread, and stop it on exit. The settings must already point at it."""
+
+    def report(status: ModelStatus) -> None:
+        if is_hosting():  # Stopping makes a start in progress fail, which is not news.
+            set_model_status(status)
+            watch(status)
+
+    _hosting.set()
+    try:
+        report(ModelStatus("loading", _("Preparing the local model")))
+        arguments = (model, _first_request(), report)
+        threading.Thread(target=_bring_up, args=arguments, name="model", daemon=True).start()
+        yield
+    finally:
+        _hosting.clear()
+        model.stop()
+
+
+def _bring_up(model: LocalModel, first: Request, report: Callable[[ModelStatus], None]) -> None:
+    try:
+        model.start(lambda step, fraction: report(ModelStatus("loading", step, fraction)))
+        report(ModelStatus("loading", _("Warming up the model")))
+        asyncio.run(_warm_up(first))
+    except (LocalModelError, openai.OpenAIError) as error:
+        report(ModelStatus("failed", str(error)))
+    except Exception:  # Turns wait for as long as the state is `loading`.
+        if is_hosting():
+            logger.exception("The local model could not start.")
+        report(ModelStatus("failed", _("The server's log has the details.")))
+    else:
+        report(ModelStatus("ready"))
+
+
+def _first_request() -> Request:
+    """What a first message in the first scene is sent with, so that the cached prefix matches."""
+    catalog = current_catalog()
+    scene = catalog.scenes_for(Role.CUSTOMER)[0]
+    tools = [tool.definition for tool in catalog.runnable([scene])]
+    return Request(instructions(scene, settings.TIME_ZONE), [Entry("user", "Hello")], tools)
+
+
+async def _warm_up(request: Request) -> None:
+    # Not `Model.answer`, which takes a one-token reply for an empty one and asks again.
+    endpoint = Endpoint.from_settings()
+    options = endpoint.options | {"max_tokens": 1}
+    async with (
+        openai.AsyncOpenAI(
+            base_url=endpoint.base_url,
+            api_key=endpoint.api_key,
+            timeout=settings.MODEL_TIMEOUT,
+            max_retries=0,
+            http_client=openai.DefaultAioHttpClient(trust_env=False),
+        ) as client,
+        ChatCompletions.open(client, endpoint.name, request, options) as stream,
+    ):
+        await stream.read()
