@@ -22,47 +22,9 @@ _TOKEN = re.compile(rf"#?{_CHARACTER}+(?:[-.@+/]{_CHARACTER}+)*")
 # An answer may wrap the value in these words. With any other, it goes to the model instead:
 # "no, track 1042" must not become a card that cancels 1042.
 _FILLER = frozenset(
-    [
-        "a",
-        "address",
-        "ah",
-        "be",
-        "believe",
-        "code",
-        "course",
-        "e-mail",
-        "email",
-        "found",
-        "here",
-        "i",
-        "id",
-        "is",
-        "it",
-        "its",
-        "my",
-        "number",
-        "of",
-        "oh",
-        "ok",
-        "okay",
-        "one",
-        "order",
-        "please",
-        "reference",
-        "s",
-        "should",
-        "sorry",
-        "sure",
-        "thank",
-        "thanks",
-        "that",
-        "the",
-        "think",
-        "this",
-        "was",
-        "yes",
-        "you",
-    ]
+    "a address ah be believe code course e-mail email found here i id is it its my number of oh "
+    "ok okay one order please reference s should sorry sure thank thanks that the think this was "
+    "yes you".split()
 )
 _CHINESE_FILLER = re.compile("订单|单号|编号|号码|邮箱|应该|谢谢|好的|[号是我的就这那个为哦啊吧]")
 

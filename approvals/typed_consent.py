@@ -8,7 +8,8 @@ from tools.provenance import fold
 _YES = {
     "en": "yes, y, yeah, yep, yup, ok, okay, sure, confirm, confirmed, i confirm, approve, "
     "approved, i approve, go ahead, do it, proceed, correct, agreed, i agree",
-    "zh": "确认, 确定, 是, 是的, 好, 好的, 可以, 同意, 行, 对, 对的, 嗯, 没问题, 我确认, 確認, 確定, 對",
+    "zh": "确认, 确定, 是, 是的, 好, 好的, 可以, 同意, 行, 对, 对的, 嗯, 没问题, 我确认, "
+    "確認, 確定, 對",
     "de": "ja, bestätigen",
     "es": "sí, si, vale, confirmo, confirmar",
     "fr": "oui, d accord, je confirme",

@@ -1,14 +1,13 @@
 """A test that takes `site` or `new_site` runs twice: embedded, and on PostgreSQL with Redis."""
 
-import uuid
 from contextlib import ExitStack
 
 import pytest
 
 from tests.support.model import ScriptedModel
 from tests.support.requirements import require
-from tests.support.servers import Postgres, Redis, missing_servers
-from tests.support.site import Site
+from tests.support.servers import missing_servers
+from tests.support.site import Site, production_servers
 
 SETUPS = ("embedded", "production")
 
@@ -59,10 +58,8 @@ def start_site(setup, model_server, tmp_path_factory):
     def start(stack, **options):
         postgres = redis = None
         if setup == "production":
-            postgres = stack.enter_context(Postgres(durable=False))
-            redis = stack.enter_context(Redis())
-            options |= {"DATABASE_URL": postgres.url(), "REDIS_URL": redis.url}
-            options |= {"HANDRAIL_SECRET_KEY": uuid.uuid4().hex * 2}
+            postgres, redis, variables = production_servers(stack)
+            options |= variables
         site = stack.enter_context(Site(tmp_path_factory.mktemp("site"), model_server, **options))
         site.postgres, site.redis = postgres, redis
         return site

@@ -10,8 +10,8 @@ from agent.model.transcript import Call, Entry, Fault, Finish, ModelError, Reply
 
 # Any other field of a delta is the provider's own, and goes back to it with the reply.
 _NOT_SENT_BACK = frozenset(
-    ["role", "content", "tool_calls", "refusal", "function_call", "annotations", "audio"]
-    + ["index", "name", "channel", "token_id", "tool_call_id"]
+    "role content tool_calls refusal function_call annotations audio index name channel token_id "
+    "tool_call_id".split()
 )
 
 

@@ -6,13 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+import uuid
 from pathlib import Path
 
 import httpx2
 
 from tests.support.model import KEY
 from tests.support.people import PASSWORD, Person
-from tests.support.servers import free_port
+from tests.support.servers import Postgres, Redis, free_port
 
 ROOT = Path(__file__).resolve().parents[2]
 HANDRAIL = Path(sys.executable).with_name("handrail")
@@ -42,6 +43,13 @@ def wait_until(condition, seconds=20, what="the condition"):
 def clean_environment(**variables):
     ours = ("HANDRAIL_", "OPENAI_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "PYTHONPATH")
     return {k: v for k, v in os.environ.items() if not k.startswith(ours)} | variables
+
+
+def production_servers(stack):
+    """PostgreSQL, Redis, and the variables that point a site at them."""
+    postgres, redis = stack.enter_context(Postgres(durable=False)), stack.enter_context(Redis())
+    variables = {"DATABASE_URL": postgres.url(), "REDIS_URL": redis.url}
+    return postgres, redis, variables | {"HANDRAIL_SECRET_KEY": uuid.uuid4().hex * 2}
 
 
 class Process:

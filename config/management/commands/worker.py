@@ -1,7 +1,10 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.db import connection
+from kombu.exceptions import OperationalError
 
 from config.celery import app
 from config.startup import load_tools
@@ -12,14 +15,31 @@ class Command(BaseCommand):
     help = "Run a Celery worker, which runs the tools."
     requires_system_checks = []
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--check", action="store_true", help="exit 0 if a worker here could do its job"
+        )
+
+    def handle(self, *args: Any, check: bool, **options: Any) -> None:
         if settings.EMBEDDED:
             raise CommandError(
                 "A separate worker needs DATABASE_URL and REDIS_URL. "
                 "Without them, `handrail serve` runs the tools itself."
             )
         load_tools()
+        if check:
+            _check_services()
+            return
         self.stdout.write(f"The worker is starting, with {len(registry.tools)} tools.")
         self.stdout.flush()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.start(["--quiet", "worker", *quiet])
+
+
+def _check_services() -> None:
+    connection.ensure_connection()
+    try:
+        with app.connection_for_read() as broker:
+            broker.ensure_connection(max_retries=0)
+    except OperationalError as error:
+        raise CommandError(f"Redis cannot be used: {error}") from None
