@@ -122,7 +122,8 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ASSETS_DIR / "templates"],
+        # The demo's templates come first, and extend the pages whose names they share.
+        "DIRS": [*([ASSETS_DIR / "templates" / "demo"] if DEMO else []), ASSETS_DIR / "templates"],
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
