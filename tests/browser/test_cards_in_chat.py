@@ -1,0 +1,125 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.replies import Reply, call
+
+pytestmark = pytest.mark.only("embedded")
+
+
+def cancelled(site, customer):
+    return [run["order_id"] for run in site.ledger(customer) if run["tool"] == "cancel_order"]
+
+
+def test_the_main_job(tab, site, customer, model):
+    model.will_call("get_order", order_id="ORD-1001")
+    model.will_say("It is **processing**.")
+    tab.says("Where is ORD-1001?")
+    expect(tab.replies.locator("strong")).to_have_text("processing")
+    expect(tab.thread.locator(".step[data-state=succeeded]")).to_contain_text("Looking up your")
+    expect(tab.conversations).to_have_text(["Where is ORD-1001?"])
+
+    model.will_call("cancel_order", order_id="ORD-1001")
+    model.will_say("It is cancelled.")
+    tab.says("Cancel it")
+    expect(tab.cards).to_contain_text("2 x Mug")
+    expect(tab.cards).to_contain_text("The order will be cancelled and refunded.")
+    assert cancelled(site, customer) == []
+
+    tab.button("Confirm").dblclick()
+    tab.sees_reply("It is cancelled.")
+    assert cancelled(site, customer) == ["ORD-1001"]
+    for _ in ("live", "reloaded"):
+        expect(tab.cards).to_contain_text("Refunded $24.00 for ORD-1001.")
+        expect(tab.cards.get_by_role("button")).to_have_count(0)
+        expect(tab.thread.locator(".step")).to_have_count(1)
+        tab.page.reload()
+
+
+def test_rejecting_by_keyboard_runs_nothing_and_keeps_the_focus(tab, site, customer, model):
+    model.will_call("cancel_order", order_id="ORD-1001")
+    model.will_say("I left it alone.")
+    tab.says("Cancel ORD-1001")
+    expect(tab.button("Reject")).to_be_visible()
+    tab.page.keyboard.press("Shift+Tab")
+    tab.page.keyboard.press("Enter")
+
+    tab.sees_reply("I left it alone.")
+    expect(tab.cards).to_contain_text("Not done: rejected")
+    expect(tab.cards).to_be_focused()
+    assert cancelled(site, customer) == []
+
+
+def test_several_cards_are_decided_in_any_order(tab, site, customer, model):
+    model.will(Reply(calls=[call("cancel_order", order_id=f"ORD-100{n}") for n in (1, 2)]))
+    model.will_say("One is cancelled.")
+    tab.says("Cancel ORD-1001 and ORD-1002")
+    first, second = tab.cards.nth(0), tab.cards.nth(1)
+
+    tab.button("Confirm", second).click()
+    expect(second).to_contain_text("Refunded $24.00 for ORD-1002.")
+    tab.button("Reject", first).click()
+
+    tab.sees_reply("One is cancelled.")
+    assert cancelled(site, customer) == ["ORD-1002"]
+
+
+def test_a_card_cancelled_by_typing_can_be_offered_again(tab, site, customer, model):
+    model.will_call("cancel_order", order_id="ORD-1001")
+    model.will_say("Five days.")
+    model.will_say("It is cancelled.")
+    tab.says("Cancel ORD-1001")
+    expect(tab.button("Confirm")).to_be_visible()
+    tab.says("How long does a refund take?")
+    tab.sees_reply("Five days.")
+
+    tab.button("Offer again").click()
+    tab.button("Confirm", tab.cards.nth(1)).click()
+
+    tab.sees_reply("It is cancelled.")
+    assert cancelled(site, customer) == ["ORD-1001"]
+
+
+def test_a_request_to_staff_can_be_withdrawn(tab, model):
+    model.will_call("refund_order", order_id="ORD-1001", amount=5)
+    model.will_say("Staff will look at it.")
+    tab.says("Refund $5 on ORD-1001")
+    expect(tab.cards).to_contain_text("A member of staff must also approve this.")
+    tab.button("Confirm").click()
+    tab.sees_reply("Staff will look at it.")
+
+    tab.button("Withdraw request").click()
+
+    expect(tab.cards).to_contain_text("Not done: cancelled")
+
+
+def test_a_decision_that_does_not_arrive_can_be_made_again(tab, model):
+    model.will_call("cancel_order", order_id="ORD-1001")
+    model.will_say("It is cancelled.")
+    tab.says("Cancel ORD-1001")
+    tab.page.route("**/decision/", lambda route: route.abort(), times=1)
+
+    tab.button("Confirm").click()
+    expect(tab.cards.get_by_role("alert")).to_contain_text("could not be reached")
+    tab.button("Confirm").click()
+
+    tab.sees_reply("It is cancelled.")
+
+
+def test_a_blocked_call_shows_nothing(tab, model):
+    model.will_call("get_order", order_id="ORD-9999")
+    model.will_say("Which order?")
+    tab.says("Where is my order?")
+
+    tab.sees_reply("Which order?")
+    expect(tab.thread.locator(".step")).to_have_count(0)
+
+
+def test_staff_read_someone_elses_conversation_and_cannot_act(visit, site, chat, admin, model):
+    model.will_call("cancel_order", order_id="ORD-1001")
+    chat.says("Cancel ORD-1001").until_card()
+
+    tab = visit(site).signs_in(admin, f"/conversations/{chat.id}/")
+
+    expect(tab.cards).to_contain_text("Needs your confirmation")
+    expect(tab.cards.get_by_role("button")).to_have_count(0)
+    expect(tab.box).to_have_count(0)
