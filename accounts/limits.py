@@ -3,9 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from django.db import connection
-
 from accounts.models import Counter
+from storage.tables import execute
 
 _SPEND = """
     INSERT INTO accounts_counter AS counter ("key", used, resets_at) VALUES (%s, %s, %s)
@@ -26,9 +25,7 @@ class Rate:
 def spend(key: str, rate: Rate, amount: int = 1) -> int:
     """Count a use. Returns 0 within the limit, and past it the seconds until the window ends."""
     now = int(time.time())
-    with connection.cursor() as cursor:
-        cursor.execute(_SPEND, [key, amount, now + rate.seconds, now, now])
-        used, resets_at = cursor.fetchone()
+    [(used, resets_at)] = execute(_SPEND, [key, amount, now + rate.seconds, now, now])
     return int(resets_at - now) if used > rate.count else 0
 
 

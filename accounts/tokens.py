@@ -37,5 +37,5 @@ def user_for_header(authorization: str) -> User | None:
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer":
         return None
-    token = rows.first(ApiToken, digest=digest(secret.strip()))
-    return token and rows.first(User, id=token.user_id, is_active=True)
+    token = rows.first(ApiToken, related=("user",), digest=digest(secret.strip()))
+    return token.user if token and token.user.is_active else None

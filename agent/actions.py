@@ -15,7 +15,7 @@ from accounts.models import User
 from agent.follow_ups import same_again
 from approvals.typed_consent import is_bare_yes
 from conversations.hub import hub
-from conversations.log import Log, locked
+from conversations.log import Log, apply, locked
 from conversations.models import Author, Conversation, Message, Readers, TurnState
 from conversations.reading import require_access
 from storage import rows
@@ -44,47 +44,50 @@ def start_conversation(*, actor: User, scene: str = "", time_zone: str = "") -> 
         owner_id=actor.pk,
         scene=scene,
         time_zone=time_zone or settings.TIME_ZONE,
-        language=translation.get_language(),
+        language=translation.get_language() or settings.LANGUAGE_CODE,
     )
-    rows.insert([conversation])
+    rows.insert(conversation)
     return conversation
 
 
 def send_message(
-    *, conversation_id: UUID | str, actor: User, text: str, client_id: str = ""
+    *, conversation: Conversation, actor: User, text: str, client_id: str = ""
 ) -> Message:
     """Store a message and see that it gets an answer. A repeated `client_id` is the same one."""
+    require_access(conversation=conversation, actor=actor, as_owner=True)
     _check_message(text, client_id := storable(client_id))
-    with locked(conversation_id) as log:
-        conversation = log.conversation
-        require_access(conversation=conversation, actor=actor, as_owner=True)
+    count_once = cache(lambda: _count_message(actor))
+
+    def accept(log: Log) -> Message:
         # The second condition lets the database use its partial index.
-        same = {"conversation_id": conversation.id, "client_id": client_id, "client_id__ne": ""}
-        if client_id and (earlier := rows.first(Message, **same)):
-            return earlier
-        _count_message(actor)
-        conversation.title = conversation.title or _title(text)
-        cards = [
-            call for call in lifecycle.unanswered(log) if call.state == CallState.AWAITING_USER
-        ]
-        if cards and is_bare_yes(text):
-            # Kept from the model, which would read it after the result as a new request.
-            message = log.add_message(
-                Author.USER, text, client_id=client_id, readers=Readers.CUSTOMER
-            )
-            log.notify(_("Typing does not confirm an action. Please press Confirm on the card."))
-            return message
-        log.open_turn()
-        message = log.add_message(Author.USER, text, client_id=client_id)
-        for call in cards:
-            error = ToolError(Code.CANCELLED, "The customer wrote a message instead of confirming.")
-            lifecycle.close(log, call, CallState.CANCELLED, error)
-        if "repeat" in (conversation.follow_up or {}):
-            conversation.follow_up = None
-        # With calls still running, the last of their results starts the next round.
-        if not lifecycle.unanswered(log):
-            log.move_turn(TurnState.RUNNING)
+        if client_id and (earlier := log.select(Message, client_id=client_id, client_id__ne="")):
+            return earlier[0]
+        count_once()
+        return _add_customers_message(log, text, client_id)
+
+    return apply(conversation, accept)
+
+
+def _add_customers_message(log: Log, text: str, client_id: str) -> Message:
+    conversation = log.conversation
+    conversation.title = conversation.title or _title(text)
+    cards = [call for call in lifecycle.unanswered(log) if call.state == CallState.AWAITING_USER]
+    if cards and is_bare_yes(text):
+        # Kept from the model, which would read it after the result as a new request.
+        message = log.add_message(Author.USER, text, client_id=client_id, readers=Readers.CUSTOMER)
+        log.notify(_("Typing does not confirm an action. Please press Confirm on the card."))
         return message
+    log.open_turn()
+    message = log.add_message(Author.USER, text, client_id=client_id)
+    for call in cards:
+        error = ToolError(Code.CANCELLED, "The customer wrote a message instead of confirming.")
+        lifecycle.close(log, call, CallState.CANCELLED, error)
+    if "repeat" in (conversation.follow_up or {}):
+        conversation.follow_up = None
+    # With calls still running, the last of their results starts the next round.
+    if not conversation.missing_results:
+        log.move_turn(TurnState.RUNNING)
+    return message
 
 
 def stop_turn(*, conversation_id: UUID | str, actor: User) -> None:

@@ -31,12 +31,15 @@ class History:
     def load(cls, conversation: Conversation, *, forgotten: bool = False) -> "History":
         """The part that still fits in the model's context or, with `forgotten`, the rest."""
         side, edge = "lt" if forgotten else "gte", conversation.history_from
-        where: dict[str, Any] = {"conversation_id": conversation.id, "order_by": "position"}
-        messages = rows.select(Message, **where | {f"position__{side}": edge})
+        where: dict[str, Any] = {f"position__{side}": edge}
+        messages = rows.select(
+            Message, conversation_id=conversation.id, order_by="position", **where
+        )
         messages = [message for message in messages if message.readers != Readers.CUSTOMER]
         calls = defaultdict(list)
         if any(message.role == Author.ASSISTANT for message in messages):
-            for call in rows.select(ToolCall, **where | {f"message_position__{side}": edge}):
+            where = {f"message_position__{side}": edge, "order_by": "position"}
+            for call in rows.select(ToolCall, conversation_id=conversation.id, **where):
                 calls[call.message_position].append(call)
         return cls(messages, calls)
 

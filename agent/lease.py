@@ -10,14 +10,13 @@ from django.utils import timezone
 
 from accounts.models import User
 from agent.history import History, Sources
-from conversations.models import Conversation, TurnState
+from conversations.models import LEASE, Conversation, TurnState
 from storage import rows
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import current_catalog
 from tools.gate import GateContext
 from tools.specs import SceneSpec
 
-LEASE = timedelta(seconds=10)
 # Chat Completions accepts no more.
 _MAX_TOOLS = 128
 
@@ -59,11 +58,13 @@ def take_lease(conversation_id: str, fence: int) -> Lease | None:
         fence=fence + 1,
         lease_until=timezone.now() + LEASE,
     )
-    if not won:
-        return None
+    return load_lease(won[0]) if won else None
+
+
+def load_lease(conversation: Conversation) -> Lease:
     # No lock is needed to read: any change that matters raises the fence and voids the round.
-    user = rows.select(User, id=won[0].owner_id)[0]
-    return Lease(won[0], user, current_catalog(), History.load(won[0]))
+    user = rows.select(User, id=conversation.owner_id)[0]
+    return Lease(conversation, user, current_catalog(), History.load(conversation))
 
 
 def extend_leases(held: Iterable[tuple[str, int]], by: timedelta) -> list[tuple[str, int]]:
@@ -72,7 +73,7 @@ def extend_leases(held: Iterable[tuple[str, int]], by: timedelta) -> list[tuple[
     return [
         (conversation_id, fence)
         for conversation_id, fence in held
-        if not rows.change(Conversation(id=conversation_id), {"fence": fence}, lease_until=until)
+        if not rows.update(Conversation, {"id": conversation_id, "fence": fence}, lease_until=until)
     ]
 
 

@@ -16,4 +16,4 @@ def instructions(scene: SceneSpec | None, time_zone: str) -> str:
     """What varies comes last, so that providers can cache the rest."""
     today = datetime.now(ZoneInfo(time_zone))
     date = f"Today is {today:%A, %Y-%m-%d}. The customer's time zone is {time_zone}."
-    return "\n\n".join(filter(None, [_POLICY, scene and scene.instructions, date]))
+    return "\n\n".join(filter(None, [_POLICY, scene.instructions if scene else "", date]))

@@ -47,13 +47,14 @@ async def vet_calls(lease: Lease, reply: Reply, signature: str) -> list[ToolCall
         for call in calls:
             message = "The reply was cut off, so the arguments may be incomplete. Nothing ran."
             block(call, "complete", ToolError(Code.INVALID_ARGUMENTS, message))
-    else:
+    elif calls:
         await asyncio.gather(*(_vet(lease, call) for call in calls))
     return calls
 
 
 def new_call(lease: Lease, position: int, call: Call, signature: str = "") -> ToolCall:
     conversation = lease.conversation
+    assert conversation.turn_id, "A lease is on a turn."
     return ToolCall(
         conversation_id=conversation.id,
         position=position,
@@ -79,7 +80,9 @@ async def _vet(lease: Lease, call: ToolCall) -> None:
     step = "gate"
     try:
         judge = partial(gate.judge, call.tool_name, call.arguments_text, lease.gate_context)
-        verdict: gate.Verdict = await _guarded(judge)
+        # The hop to a thread costs more than checking a usual call does.
+        quick = len(call.arguments_text) < 2000 and not lease.conversation.history_from
+        verdict: gate.Verdict = judge() if quick else await _guarded(judge)
         _note_verdict(call, verdict)
         if verdict.error:
             block(call, verdict.failed or step, verdict.error)

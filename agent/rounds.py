@@ -96,7 +96,7 @@ def _room(lease: Lease) -> int:
     """The prompt's budget, less where the provider last counted more than was estimated."""
     context: int = settings.CONTEXT_TOKENS
     traces: Any = (message.trace for message in reversed(lease.history.messages) if message.trace)
-    last = next(traces, {})
+    last: dict[str, int] = next(traces, {})
     # Never more: Ollama reports the count of what it silently kept.
     undercount = last.get("prompt_tokens", 0) / last.get("estimated_tokens", 1)
     return int((context - min(context // 8, _MAX_REPLY_ROOM)) / min(max(undercount, 1), 2))

@@ -3,18 +3,21 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 
 from django.db import InterfaceError, OperationalError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from agent.lease import LEASE, Lease, extend_leases, take_lease
+from agent.lease import Lease, extend_leases, load_lease, take_lease
 from agent.model.client import Model
 from agent.notices import with_reassurance
 from agent.rounds import play_round
 from agent.steps import Step, save_step
+from conversations.models import LEASE, Conversation
 from storage.threads import in_database
 
 logger = logging.getLogger(__name__)
@@ -40,10 +43,25 @@ class Runner:
         if current := self._rounds.get(conversation_id):
             if fence < current.fence or (fence == current.fence and not runnable):
                 return
-            self._rounds.pop(conversation_id).task.cancel()
-        if runnable and not self._closing:
-            task = asyncio.create_task(self._run(conversation_id, fence))
-            self._rounds[conversation_id] = _Round(fence + 1, task)
+            self._drop(conversation_id)
+        if runnable:
+            self._start(conversation_id, fence + 1, partial(take_lease, conversation_id, fence))
+
+    def play(self, leased: Conversation) -> None:
+        """Play a round whose lease this process already holds."""
+        current = self._rounds.get(conversation_id := str(leased.id))
+        if current is None or current.fence <= leased.fence:  # Hints can come out of order.
+            self._start(conversation_id, leased.fence, partial(load_lease, leased))
+
+    def _start(self, conversation_id: str, fence: int, load: Callable[[], Lease | None]) -> None:
+        self._drop(conversation_id)
+        if not self._closing:
+            task = asyncio.create_task(self._run(conversation_id, load))
+            self._rounds[conversation_id] = _Round(fence, task)
+
+    def _drop(self, conversation_id: str) -> None:
+        if current := self._rounds.pop(conversation_id, None):
+            current.task.cancel()
 
     async def renew_leases(self) -> None:
         now, due = time.monotonic(), []
@@ -65,24 +83,30 @@ class Runner:
         leases = [(conversation_id, held.fence) for conversation_id, held in rounds.items()]
         await in_database(extend_leases, leases, timedelta())
 
-    async def _run(self, conversation_id: str, fence: int) -> None:
+    async def _run(self, conversation_id: str, load: Callable[[], Lease | None]) -> None:
         try:
-            if lease := await in_database(take_lease, conversation_id, fence):
-                translation.activate(lease.conversation.language)
-                step = await play_round(lease, self._model)
-                _log(lease, step)
-                await in_database(save_step, conversation_id, fence + 1, step)
+            if lease := await in_database(load):
+                await self._play(lease)
         except (InterfaceError, OperationalError) as error:
             logger.warning("A round will be played again when the database is back: %s", error)
-        except Exception:
-            logger.exception("A round of conversation %s failed.", conversation_id)
-            notice = with_reassurance(_("Something went wrong on our side."))
-            step = Step(failed=True, notice=notice, trace={"fault": "internal"})
-            await in_database(save_step, conversation_id, fence + 1, step)
         finally:
             held = self._rounds.get(conversation_id)
             if held and held.task is asyncio.current_task():
                 del self._rounds[conversation_id]
+
+    async def _play(self, lease: Lease) -> None:
+        translation.activate(lease.conversation.language)
+        try:
+            step = await play_round(lease, self._model)
+            _log(lease, step)
+            await in_database(save_step, lease.conversation, step)
+        except (InterfaceError, OperationalError):
+            raise
+        except Exception:
+            logger.exception("A round of conversation %s failed.", lease.conversation.id)
+            notice = with_reassurance(_("Something went wrong on our side."))
+            step = Step(failed=True, notice=notice, trace={"fault": "internal"})
+            await in_database(save_step, lease.conversation, step)
 
 
 def _log(lease: Lease, step: Step) -> None:

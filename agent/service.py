@@ -11,6 +11,7 @@ from agent.sweep import sweep_for_ever
 from conversations.bus import Listener
 from conversations.hints import Change, Hint
 from conversations.hub import hub
+from conversations.models import Conversation
 
 
 @asynccontextmanager
@@ -20,16 +21,18 @@ async def running_agent() -> AsyncIterator[None]:
         set_model_status(ModelStatus("not_set"))
     runner = Runner(model)
 
-    def deliver(hint: Hint) -> None:
+    def deliver(hint: Hint, leased: Conversation | None) -> None:
         hub.deliver(hint)
         if isinstance(hint, Change):
             runner.notice(hint.conversation_id, hint.fence, runnable=hint.runnable)
+        if leased:
+            runner.play(leased)
 
     background = asyncio.gather(Listener(deliver).run(), sweep_for_ever(runner))
     try:
         yield
     finally:
+        Listener.current = None  # From here on, a change takes no lease that nobody would use.
         background.cancel()
         await asyncio.gather(background, runner.close(), return_exceptions=True)
         await model.close()
-        Listener.current = None

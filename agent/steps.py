@@ -4,8 +4,8 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
-from conversations.log import locked
-from conversations.models import Author, TurnState
+from conversations.log import Log, apply
+from conversations.models import Author, Conversation, TurnState
 from tools import lifecycle
 from tools.models import ToolCall
 
@@ -27,11 +27,11 @@ class Step:
     trace: dict[str, Any] = field(default_factory=dict)
 
 
-def save_step(conversation_id: uuid.UUID | str, fence: int, step: Step) -> None:
-    with locked(conversation_id) as log:
+def save_step(leased: Conversation, step: Step) -> None:
+    def save(log: Log) -> None:
         conversation = log.conversation
         # The customer may have written or pressed Stop while the model was answering.
-        if conversation.fence != fence:
+        if conversation.fence != leased.fence:
             return
         conversation.rounds += 1
         conversation.follow_up = step.follow_up
@@ -49,6 +49,8 @@ def save_step(conversation_id: uuid.UUID | str, fence: int, step: Step) -> None:
         if step.notice and not step.failed:
             log.notify(step.notice)
         log.move_turn(_next_state(step))
+
+    apply(leased, save)
 
 
 def _next_state(step: Step) -> TurnState:

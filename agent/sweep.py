@@ -18,7 +18,6 @@ from approvals.decisions import expire
 from conversations.hub import hub
 from conversations.log import locked
 from conversations.models import Conversation
-from storage import rows
 from storage.threads import in_database
 from tools import lifecycle
 from tools.dispatch import dispatch
@@ -76,7 +75,7 @@ def _repair_call(conversation_id: UUID, call_id: UUID) -> ToolCall | None:
     """Returns the call if its task should be sent again."""
     with locked(conversation_id) as log:
         # Read again under the lock: a click, a heartbeat or another sweep may have come first.
-        call = rows.first(ToolCall, id=call_id, due_at__lt=timezone.now())
+        call = next(iter(log.select(ToolCall, id=call_id, due_at__lt=timezone.now())), None)
         if call is None:
             return None
         if call.state == CallState.QUEUED and recover_queued(log, call):

@@ -10,8 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict, NotFound, Refusal
 from accounts.models import User
-from conversations.log import Log, locked
-from conversations.models import Conversation
+from conversations.log import Log, apply
 from conversations.reading import may_see, require_access
 from storage import rows
 from tools import lifecycle
@@ -26,9 +25,8 @@ class Decision(StrEnum):
 
 
 def get_card(*, call_id: UUID, actor: User) -> ToolCall:
-    call = rows.first(ToolCall, id=call_id, card__ne=None)
-    conversation = call and rows.first(Conversation, id=call.conversation_id)
-    if not call or not conversation or not may_see(conversation=conversation, actor=actor):
+    call = rows.first(ToolCall, related=("conversation",), id=call_id, card__ne=None)
+    if call is None or not may_see(conversation=call.conversation, actor=actor):
         raise NotFound("not_found", _("There is no such card."))
     return call
 
@@ -36,16 +34,24 @@ def get_card(*, call_id: UUID, actor: User) -> ToolCall:
 def decide(
     *, call: ToolCall, actor: User, decision: Decision, edits: Mapping[str, Any] | None = None
 ) -> ToolCall:
-    with locked(call.conversation_id) as log:
-        require_access(conversation=log.conversation, actor=actor, as_owner=True)
-        call = rows.select(ToolCall, id=call.id)[0]
-        if _is_overdue(call):
-            expire(log, call)
-        decided = _apply(log, call, actor, decision, edits or {})
+    require_access(conversation=call.conversation, actor=actor, as_owner=True)
+
+    def change(log: Log) -> ToolCall:
+        current = log.refresh(call)
+        if current.state == CallState.AWAITING_STAFF and decision is Decision.REJECT:
+            error = ToolError(Code.CANCELLED, "The customer withdrew the request.")
+            lifecycle.close(log, current, CallState.CANCELLED, error)
+        elif not _is_open(current):
+            raise Conflict("card_closed", _("This card is no longer open."))
+        elif decision is Decision.REJECT:
+            error = ToolError(Code.REJECTED, "The customer rejected this, so it was not done.")
+            lifecycle.close(log, current, CallState.REJECTED, error, decided_by_id=actor.pk)
+        else:
+            _confirm(log, current, actor, edits or {})
         lifecycle.resume_if_answered(log)
-    if not decided:  # Raised outside the transaction, so that an expiry is kept.
-        raise Conflict("card_closed", _("This card is no longer open."))
-    return call
+        return current
+
+    return apply(call.conversation, change)
 
 
 def expire(log: Log, call: ToolCall) -> None:
@@ -53,25 +59,16 @@ def expire(log: Log, call: ToolCall) -> None:
     lifecycle.close(log, call, CallState.EXPIRED, error)
 
 
-def _is_overdue(call: ToolCall) -> bool:
-    waiting = call.state == CallState.AWAITING_USER
-    return waiting and call.due_at is not None and call.due_at <= timezone.now()
+def _is_open(call: ToolCall) -> bool:
+    """An expired card is closed even before the sweep has come to it."""
+    in_time = call.due_at is not None and call.due_at > timezone.now()
+    return call.state == CallState.AWAITING_USER and in_time
 
 
-def _apply(
-    log: Log, call: ToolCall, actor: User, decision: Decision, edits: Mapping[str, Any]
-) -> bool:
-    if call.state == CallState.AWAITING_STAFF and decision is Decision.REJECT:
-        error = ToolError(Code.CANCELLED, "The customer withdrew the request.")
-        return lifecycle.close(log, call, CallState.CANCELLED, error)
-    if call.state != CallState.AWAITING_USER:
-        return False
-    if decision is Decision.REJECT:
-        error = ToolError(Code.REJECTED, "The customer rejected this action, so it was not done.")
-        return lifecycle.close(log, call, CallState.REJECTED, error, decided_by_id=actor.pk)
+def _confirm(log: Log, call: ToolCall, actor: User, edits: Mapping[str, Any]) -> None:
     if edits:
         message = _("These fields cannot be changed: %(names)s.")
         raise Refusal("not_editable", message % {"names": ", ".join(edits)[:200]})
     needs_staff = call.permission == Permission.ADMIN
     state = CallState.AWAITING_STAFF if needs_staff else CallState.QUEUED
-    return lifecycle.move(log, call, state, decided_by_id=actor.pk)
+    lifecycle.move(log, call, state, decided_by_id=actor.pk)

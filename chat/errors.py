@@ -23,7 +23,7 @@ class RefusalMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         refusal = as_refusal(error)
-        return refusal and respond(request, refusal)
+        return respond(request, refusal) if refusal else None
 
 
 def as_refusal(error: Exception) -> Refusal | None:

@@ -36,7 +36,8 @@ class ConversationSocket(AsyncWebsocketConsumer):
         self.conversation_id = str(scope["url_route"]["kwargs"]["conversation_id"])
         self.feed: Feed | None = None
         self.writer: asyncio.Task[None] | None = None
-        self.scope, self.base_send = scope, send
+        self.scope = scope
+        self.base_send: Any = send
         try:
             while True:
                 await self.dispatch(await receive())
@@ -86,15 +87,15 @@ class ConversationSocket(AsyncWebsocketConsumer):
     def _admit(self) -> int:
         """Check the right to read, and return the length of the log."""
         self.user = authenticate(self.request)
-        conversation = get_conversation(conversation_id=self.conversation_id, actor=self.user)
+        self.conversation = get_conversation(conversation_id=self.conversation_id, actor=self.user)
         self.admitted = time.monotonic()
-        return conversation.seq
+        return self.conversation.seq
 
     def _send_message(self, frame: inputs.MessageFrame) -> None:
         if time.monotonic() - self.admitted > 1:
             self._admit()
         send_message(
-            conversation_id=self.conversation_id,
+            conversation=self.conversation,
             actor=self.user,
             text=frame.text,
             client_id=frame.client_id or "",

@@ -45,7 +45,8 @@ else:
         DATABASES = {"default": dj_database_url.parse(DATABASE_URL, conn_max_age=None)}
     except ValueError as error:
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read: {error}") from None
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    _given = DATABASES["default"].get("OPTIONS", {})
+    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, "prepare_threshold": 2, **_given}
 
 # The model.
 
@@ -145,10 +146,9 @@ LOGIN_URL = "login"
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "chat.api.access.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "chat.api.access.CookieAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": [],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "chat.api.access.handle_exception",
 }

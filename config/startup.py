@@ -1,5 +1,6 @@
 """What a command needs in place before it can work."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,6 +32,12 @@ def load_tools() -> None:
         load_modules(settings.TOOL_MODULES)
     except DefinitionError as error:
         raise CommandError(str(error)) from None
+
+
+def settle_heap() -> None:
+    """Spare the garbage collector the modules just loaded, and objects that last one round."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def stored_catalog() -> Catalog:

@@ -14,6 +14,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from conversations.hints import Change, Delta, Hint
+from conversations.models import Conversation
 
 logger = logging.getLogger(__name__)
 
@@ -27,16 +28,18 @@ class Listener:
 
     current: "Listener | None" = None
 
-    def __init__(self, deliver: Callable[[Hint], None]) -> None:
+    def __init__(self, deliver: Callable[[Hint, Conversation | None], None]) -> None:
         self.loop = asyncio.get_running_loop()
         self._deliver = deliver
         self._outbox: list[Hint] = []
         self._filled = asyncio.Event()
+        # Nothing is sent while no other web process listens. Each says so when it arrives.
+        self._arrivals = self._arrivals_when_alone = 0
         Listener.current = self
 
-    def send(self, hint: Hint) -> None:
-        self._deliver(hint)
-        if settings.REDIS_URL:
+    def send(self, hint: Hint, leased: Conversation | None) -> None:
+        self._deliver(hint, leased)
+        if self._arrivals != self._arrivals_when_alone:
             self._outbox.append(hint)
             self._filled.set()
 
@@ -53,20 +56,26 @@ class Listener:
             await asyncio.sleep(_BATCH_SECONDS)
             self._filled.clear()
             batch, self._outbox = self._outbox, []
+            arrivals = self._arrivals
             try:
                 async with asyncio.timeout(2):
-                    await client.publish(_channel(), _encode(batch))
+                    if await client.publish(_channel(), _encode(batch)) <= 1:
+                        self._arrivals_when_alone = arrivals
             except (redis.RedisError, OSError) as error:
                 logger.debug("Hints were not sent: %s", error)  # `_receive` reports the outage.
 
     async def _receive(self, client: redis.asyncio.Redis) -> None:
         while True:
             try:
-                async with client.pubsub(ignore_subscribe_messages=True) as subscription:
+                async with client.pubsub() as subscription:
                     await subscription.subscribe(_channel())
                     while True:
-                        if message := await subscription.get_message(timeout=30):
+                        message = await subscription.get_message(timeout=30)
+                        if message and message["type"] == "message":
                             self._accept(message["data"])
+                        elif message:  # Subscribed, perhaps anew after a lost connection.
+                            self._arrivals += 1
+                            await client.publish(_channel(), _encode([]))
             except (redis.RedisError, OSError) as error:
                 logger.warning("Redis is out of reach, so updates are slower: %s", error)
                 await asyncio.sleep(2)
@@ -75,17 +84,26 @@ class Listener:
         if payload.startswith(_ORIGIN):
             return
         try:
-            for fields in orjson.loads(payload[len(_ORIGIN) :]):
-                self._deliver(Change(**fields) if "events" in fields else Delta(**fields))
+            batch = orjson.loads(payload[len(_ORIGIN) :])
+            self._arrivals += not batch
+            for fields in batch:
+                self._deliver(Change(**fields) if "events" in fields else Delta(**fields), None)
         except (TypeError, ValueError):
             logger.exception("A hint could not be read.")
 
 
-def publish(hint: Hint) -> None:
-    """Send a hint from any thread of any process. It never fails: the sweep repairs a loss."""
+def in_web_process() -> bool:
+    return Listener.current is not None
+
+
+def publish(hint: Hint, leased: Conversation | None = None) -> None:
+    """Send a hint from any thread of any process. It never fails: the sweep repairs a loss.
+
+    `leased` goes only to this process, which has taken the lease on that conversation's turn.
+    """
     listener = Listener.current
     if listener is not None and not listener.loop.is_closed():
-        listener.loop.call_soon_threadsafe(listener.send, hint)
+        listener.loop.call_soon_threadsafe(listener.send, hint, leased)
     elif settings.REDIS_URL:
         try:
             _client().publish(_channel(), _encode([hint]))

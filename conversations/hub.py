@@ -73,7 +73,7 @@ class Hub:
 
     def _end_draft(self, change: Change) -> None:
         draft = self._drafts.get(change.conversation_id)
-        if draft and change.fence > draft.fence:
+        if draft is None or change.fence > draft.fence:
             self._drafts[change.conversation_id] = Draft("", change.fence, ended=True)
 
 

@@ -1,38 +1,56 @@
-"""The one way to change a conversation: under its lock, with the events that tell of it."""
+"""The one way to change a conversation or its calls: atomically, with events that tell of it."""
 
+import copy
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, TypeVar
 
 from django.db import transaction
+from django.db.models import Model
 from django.utils import timezone, translation
 
+from accounts.errors import Refusal
 from conversations import bus
 from conversations.hints import Change
-from conversations.models import Author, Conversation, Event, Message, Readers, TurnState
+from conversations.models import LEASE, Author, Conversation, LogEntry, Message, Readers, TurnState
 from conversations.reading import NoConversation
 from storage import rows
+from storage.batch import Batch
 from storage.fields import storable
+
+M = TypeVar("M", bound=Model)
+T = TypeVar("T")
 
 _COLUMNS = [field.attname for field in Conversation._meta.concrete_fields]
 
 
 class Log:
-    """A locked conversation. What is added to it, or set on its row, is written on exit."""
+    """A change in the making. Nothing added to it, or set on its conversation, is stored yet."""
 
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation
-        self._before = {name: getattr(conversation, name) for name in _COLUMNS}
-        self._messages: list[Message] = []
-        self._events: list[Event] = []
+        self.batch = Batch()
+        self.after_commit: list[Callable[[], object]] = []
+        self._before = vars(conversation).copy()
+        self._events: list[dict[str, Any]] = []
+        self._read: dict[Model, Any] = {}
+
+    def select(self, model: type[M], **where: Any) -> list[M]:
+        """This conversation's rows. One that was read before comes with its unsaved changes."""
+        found = rows.select(model, conversation_id=self.conversation.id, **where)
+        return [self._read.setdefault(instance, instance) for instance in found]
+
+    def refresh(self, instance: M) -> M:
+        """A row that was read along with its `.conversation`, as it stands now."""
+        version = instance.conversation.version  # type: ignore[attr-defined]
+        if version != self._before["version"]:
+            return self.select(type(instance), id=instance.pk)[0]
+        return self._read.setdefault(instance, copy.copy(instance))  # type: ignore[no-any-return]
 
     def emit(self, kind: str, /, **data: Any) -> None:
-        conversation = self.conversation
-        conversation.seq += 1
-        self._events.append(
-            Event(conversation_id=conversation.id, seq=conversation.seq, type=kind, data=data)
-        )
+        self.conversation.seq += 1
+        self._events.append({"seq": self.conversation.seq, "type": kind, "data": data})
 
     def add_message(self, role: Author, text: str, **fields: Any) -> Message:
         conversation = self.conversation
@@ -45,7 +63,7 @@ class Log:
             **fields,
         )
         conversation.message_count += 1
-        self._messages.append(message)
+        self.batch.insert(message)
         if message.text.strip() and message.readers != Readers.MODEL:
             echo = {"client_id": message.client_id} if message.client_id else {}
             self.emit("message", id=str(message.id), role=role, text=message.text, **echo)
@@ -74,35 +92,64 @@ class Log:
             conversation.turn_state = state
             self.emit("turn", id=str(conversation.turn_id), state=state)
 
-    def _write(self) -> None:
-        conversation = self.conversation
-        changes = {
-            name: value
-            for name, before in self._before.items()
-            if (value := getattr(conversation, name)) != before
-        }
-        if not changes:
-            return
-        rows.change(conversation, {}, **changes, updated_at=timezone.now())
-        rows.insert(self._messages)
-        rows.insert(self._events)
-        hint = Change(
-            conversation_id=str(conversation.id),
-            fence=conversation.fence,
-            runnable="fence" in changes and conversation.turn_state == TurnState.RUNNING,
-            events=[event.as_json() for event in self._events],
-        )
-        transaction.on_commit(lambda: bus.publish(hint), robust=True)
+    def _write(self) -> bool:
+        """False if there was nothing to write, or the conversation has changed meanwhile."""
+        conversation, before = self.conversation, self._before
+        now = vars(conversation)
+        if not self.batch and all(now[name] == before[name] for name in _COLUMNS):
+            return False
+        if self._events:
+            self.batch.insert(
+                LogEntry(
+                    conversation_id=conversation.id, last_seq=conversation.seq, events=self._events
+                )
+            )
+        runnable = conversation.fence != before["fence"] and now["turn_state"] == TurnState.RUNNING
+        # A web process takes the lease in the same write, as it will play the round itself.
+        if leased := runnable and bus.in_web_process():
+            conversation.lease_until = timezone.now() + LEASE
+        conversation.version += 1
+        conversation.updated_at = timezone.now()
+        changes = {name: now[name] for name in _COLUMNS if now[name] != before[name]}
+        unchanged = {"version": before["version"], "fence": before["fence"]}
+        if not self.batch.write(conversation, unchanged, changes):
+            return False
+        hint = Change(str(conversation.id), now["fence"], runnable and not leased, self._events)
+        held = copy.copy(conversation) if leased else None
+        for action in (lambda: bus.publish(hint, held), *self.after_commit):
+            transaction.on_commit(action, robust=True)
+        return True
 
 
 @contextmanager
 def locked(conversation_id: uuid.UUID | str) -> Iterator[Log]:
-    """Open a transaction on the conversation. Take this lock before any other."""
+    """Change a conversation under its lock, which is taken before any other."""
     with transaction.atomic():
         found = rows.select(Conversation, id=conversation_id, lock=True)
         if not found:
             raise NoConversation
         log = Log(found[0])
-        with translation.override(log.conversation.language):
+        with _speaking(log.conversation.language):
             yield log
         log._write()
+
+
+def apply(conversation: Conversation, change: Callable[[Log], T]) -> T:
+    """Change a conversation that was read a moment ago, in one statement if it still stands.
+
+    If it does not, `change` runs again under the lock, so it must do nothing but fill the log.
+    Nor does a refusal, or a decision to do nothing, count until it has been reached there.
+    """
+    log = Log(copy.copy(conversation))
+    with suppress(Refusal), _speaking(conversation.language):
+        result = change(log)
+        if log._write():
+            return result
+    with locked(conversation.id) as log:
+        return change(log)
+
+
+def _speaking(language: str) -> Any:
+    return (
+        translation.override(language) if language != translation.get_language() else nullcontext()
+    )

@@ -1,10 +1,14 @@
 import uuid
+from datetime import timedelta
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import User
 from storage.fields import JSONText
+
+LEASE = timedelta(seconds=10)
 
 
 class Mode(models.TextChoices):
@@ -52,6 +56,8 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
+    # Rises with every change to the conversation, its messages or its calls.
+    version = models.PositiveIntegerField(default=0)
     seq = models.PositiveIntegerField(default=0)
     message_count = models.PositiveIntegerField(default=0)
     # Messages before this position no longer fit in the model's context.
@@ -60,12 +66,13 @@ class Conversation(models.Model):
     turn_id = models.UUIDField(null=True)
     turn_state = models.CharField(max_length=16, choices=TurnState, default=TurnState.DONE)
     rounds = models.PositiveSmallIntegerField(default=0)
+    missing_results = models.PositiveSmallIntegerField(default=0)
     # Rises whenever work in progress must be dropped: a new lease, a new message, Stop.
     fence = models.PositiveIntegerField(default=0)
     # A running turn whose lease has passed is free for any web process to take.
     lease_until = models.DateTimeField(default=timezone.now)
     # A call that the product will make itself, now or once the customer gives a missing value.
-    follow_up = JSONText(null=True)
+    follow_up: Any = JSONText(null=True)
 
     class Meta:
         indexes = [
@@ -81,9 +88,17 @@ class Conversation(models.Model):
         return self.turn_state in (TurnState.RUNNING, TurnState.WAITING)
 
 
+def part_of_conversation(related_name: str) -> "models.ForeignKey[Conversation, Conversation]":
+    # These rows are only ever written together with their conversation's, so the database need
+    # not look it up again for each. Their own unique constraints are the index.
+    return models.ForeignKey(
+        Conversation, models.CASCADE, related_name, db_index=False, db_constraint=False
+    )
+
+
 class Message(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    conversation = models.ForeignKey(Conversation, models.CASCADE, "messages", db_index=False)
+    conversation = part_of_conversation("messages")
     position = models.PositiveIntegerField()
     turn_id = models.UUIDField(null=True)
     role = models.CharField(max_length=16, choices=Author)
@@ -91,9 +106,9 @@ class Message(models.Model):
     text = models.TextField(blank=True)
     client_id = models.CharField(max_length=128, blank=True)
     # What the provider wants back with this reply, such as its reasoning. Never shown.
-    extras = JSONText(null=True)
+    extras: Any = JSONText(null=True)
     # The model call behind this message: model, tokens, time, and any fault.
-    trace = JSONText(null=True)
+    trace: Any = JSONText(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -107,15 +122,11 @@ class Message(models.Model):
         ]
 
 
-class Event(models.Model):
-    """One entry of the numbered log. It holds only what the customer may see."""
+class LogEntry(models.Model):
+    """The numbered events of one change. They hold only what the customer may see."""
 
-    pk = models.CompositePrimaryKey("conversation_id", "seq")
-    conversation = models.ForeignKey(Conversation, models.CASCADE, "events", db_index=False)
-    seq = models.PositiveIntegerField()
-    type = models.CharField(max_length=16)
-    data = JSONText()
+    pk = models.CompositePrimaryKey("conversation_id", "last_seq")
+    conversation = part_of_conversation("log")
+    last_seq = models.PositiveIntegerField()
+    events = JSONText()
     created_at = models.DateTimeField(default=timezone.now)
-
-    def as_json(self) -> dict[str, object]:
-        return {"seq": self.seq, "type": self.type, "data": self.data}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Forbidden, NotFound
 from accounts.models import User
-from conversations.models import Conversation, Event
+from conversations.models import Conversation, LogEntry
 from storage import rows
 
 
@@ -44,7 +44,12 @@ def own_conversations(actor: User) -> QuerySet[Conversation]:
 def events_after(
     conversation_id: UUID | str, after: int, limit: int | None = None
 ) -> list[dict[str, Any]]:
-    events = rows.select(
-        Event, conversation_id=conversation_id, seq__gt=after, order_by="seq", limit=limit
+    """`limit` counts changes, each of which has a few events."""
+    entries = rows.select(
+        LogEntry,
+        conversation_id=conversation_id,
+        last_seq__gt=after,
+        order_by="last_seq",
+        limit=limit,
     )
-    return [event.as_json() for event in events]
+    return [event for entry in entries for event in entry.events if event["seq"] > after]

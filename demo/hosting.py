@@ -74,15 +74,12 @@ def _first_request() -> Request:
 async def _warm_up(request: Request) -> None:
     # Not `Model.answer`, which takes a one-token reply for an empty one and asks again.
     endpoint = Endpoint.from_settings()
-    options = endpoint.options | {"max_tokens": 1}
-    async with (
-        openai.AsyncOpenAI(
-            base_url=endpoint.base_url,
-            api_key=endpoint.api_key,
-            timeout=settings.MODEL_TIMEOUT,
-            max_retries=0,
-            http_client=openai.DefaultAioHttpClient(trust_env=False),
-        ) as client,
-        ChatCompletions.open(client, endpoint.name, request, options) as stream,
-    ):
-        await stream.read()
+    async with openai.AsyncOpenAI(
+        base_url=endpoint.base_url,
+        api_key=endpoint.api_key,
+        timeout=settings.MODEL_TIMEOUT,
+        max_retries=0,
+        http_client=openai.DefaultAioHttpClient(trust_env=False),
+    ) as client:
+        body = {"model": endpoint.name, "stream": True, **ChatCompletions.body(request)}
+        await client.post(ChatCompletions.path, body=body | {"max_tokens": 1}, cast_to=bytes)

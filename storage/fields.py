@@ -4,7 +4,7 @@ import orjson
 from django.db import models
 
 
-class JSONText(models.Field):  # type: ignore[type-arg]
+class JSONText(models.Field):
     """JSON kept as text.
 
     PostgreSQL's jsonb would sort an object's keys, and their order is that of a card's fields

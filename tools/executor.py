@@ -15,8 +15,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone, translation
 
 from accounts.models import User
-from conversations.log import locked
-from conversations.reading import NoConversation
+from conversations.log import Log, apply
 from storage import rows, threads
 from tools import gate, heartbeat, lifecycle, running
 from tools.catalog import Tool
@@ -40,12 +39,11 @@ class Claim:
     tool: Tool
     code: Implementation
     context: ToolContext
-    language: str
 
 
 @shared_task(name=TASK_NAME, ignore_result=True)
-def run_call(conversation_id: str, call_id: str) -> None:
-    claim = threads.submit(claim_call, conversation_id, call_id).result()
+def run_call(call_id: str) -> None:
+    claim = threads.submit(claim_call, call_id).result()
     if claim is None:
         return
     timeout = claim.tool.spec.timeout or settings.TOOL_TIMEOUT
@@ -62,29 +60,30 @@ def run_call(conversation_id: str, call_id: str) -> None:
         job.add_done_callback(lambda _: _store(claim, _outcome(claim, job), started))
 
 
-def claim_call(conversation_id: str, call_id: str) -> Claim | None:
+def claim_call(call_id: str) -> Claim | None:
     """Take a queued call, so that no other delivery of its task can. None if it is not to run."""
-    try:
-        with locked(conversation_id) as log:
-            call = rows.first(ToolCall, id=call_id, state=CallState.QUEUED)
-            if call is None:
-                return None
-            user = rows.select(User, id=log.conversation.owner_id)[0]
-            try:
-                tool, code = _recheck(call, user)
-            except ToolError as error:
-                lifecycle.close(log, call, CallState.FAILED, error)
-                lifecycle.resume_if_answered(log)
-                return None
-            due_at = timezone.now() + heartbeat.SILENCE
-            if not lifecycle.move(
-                log, call, CallState.RUNNING, attempts=call.attempts + 1, due_at=due_at
-            ):
-                return None
-            context = ToolContext(user, conversation_id, idempotency_key=str(call.id))
-            return Claim(call, tool, code, context, log.conversation.language)
-    except NoConversation:
+    read = rows.first(ToolCall, related=("conversation", "owner"), id=call_id)
+    if read is None or read.state != CallState.QUEUED:
         return None
+    user = read.conversation.owner
+
+    def claim(log: Log) -> Claim | None:
+        call = log.refresh(read)
+        if call.state != CallState.QUEUED:
+            return None
+        try:
+            tool, code = _recheck(call, user)
+        except ToolError as error:
+            lifecycle.close(log, call, CallState.FAILED, error)
+            lifecycle.resume_if_answered(log)
+            return None
+        due_at = timezone.now() + heartbeat.SILENCE
+        lifecycle.move(log, call, CallState.RUNNING, attempts=call.attempts + 1, due_at=due_at)
+        call.conversation = log.conversation
+        context = ToolContext(user, str(call.conversation_id), idempotency_key=str(call.id))
+        return Claim(call, tool, code, context)
+
+    return apply(read.conversation, claim)
 
 
 def _recheck(call: ToolCall, user: User) -> tuple[Tool, Implementation]:
@@ -114,11 +113,11 @@ def _invocation(claim: Claim) -> Any:
     bind = partial(claim.code.signature.bind, claim.call.arguments)
 
     def run() -> Any:
-        with translation.override(claim.language):
+        with translation.override(claim.call.conversation.language):
             return to_json(function(context, **bind()))
 
     async def run_async() -> Any:
-        with translation.override(claim.language):
+        with translation.override(claim.call.conversation.language):
             return to_json(await function(context, **bind()))
 
     return run_async if inspect.iscoroutinefunction(inspect.unwrap(function)) else run

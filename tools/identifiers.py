@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from referencing import Registry, Resource
-from referencing.jsonschema import DRAFT202012
-
-from tools.schema import GROUNDED, Schema
+from tools.schema import GROUNDED, Schema, resolve
 
 Path = tuple[str | int, ...]
 
@@ -86,6 +83,5 @@ def _alternatives(nodes: list[Any], root: Schema) -> list[Schema]:
             found[id(node)] = node
             pending += [*node.get("anyOf", ()), *node.get("oneOf", ()), *node.get("allOf", ())]
             if "$ref" in node:
-                resolver = Registry().resolver_with_root(Resource(root, DRAFT202012))
-                pending.append(resolver.lookup(node["$ref"]).contents)
+                pending.append(resolve(node["$ref"], root))
     return list(found.values())

@@ -1,15 +1,13 @@
-"""A call's transitions, each under its conversation's lock and with the events that tell of it."""
+"""A call's transitions, each with the events that tell of it."""
 
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.log import Log
 from conversations.models import TurnState
-from storage import rows
 from tools.dispatch import dispatch
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
@@ -23,41 +21,37 @@ IN_FLIGHT = (CallState.AWAITING_USER, CallState.QUEUED, CallState.RUNNING)
 
 def add_calls(log: Log, calls: list[ToolCall]) -> None:
     """Store the calls of one reply, each in the state that the gate gave it."""
+    log.conversation.missing_results += len(calls)
     for call in calls:
-        for name, value in _on_entering(call, CallState(call.state)).items():
-            setattr(call, name, value)
-        _announce(log, call)
-    rows.insert(calls)
+        call.answered_as = ""
+        log.batch.insert(call)
+        _enter(log, call, CallState(call.state))
 
 
-def move(log: Log, call: ToolCall, state: CallState, **changes: Any) -> bool:
-    """Move a call on from the state in which it was read. False if it has left that state."""
+def move(log: Log, call: ToolCall, state: CallState, **changes: Any) -> None:
+    """The call must have been read through the log, which holds only while nothing else moves."""
     answered = bool(call.answered_as)
-    changes = {"due_at": None, **_on_entering(call, state), **changes}
-    if not rows.change(call, {"state": call.state}, state=state, **changes):
-        return False
-    _announce(log, call)
+    log.batch.change(call, **{"due_at": None, **changes})
+    _enter(log, call, state)
     if answered and state not in IN_FLIGHT:
         _report_late_outcome(log, call)
-    return True
 
 
-def close(log: Log, call: ToolCall, state: CallState, error: ToolError, **changes: Any) -> bool:
-    return move(log, call, state, error=error.as_json(), **changes)
+def close(log: Log, call: ToolCall, state: CallState, error: ToolError, **changes: Any) -> None:
+    move(log, call, state, error=error.as_json(), **changes)
 
 
 def unanswered(log: Log) -> list[ToolCall]:
     """The calls that the live turn is waiting for."""
-    if log.conversation.turn_state != TurnState.WAITING:
+    if not log.conversation.missing_results:
         return []
-    conversation_id = log.conversation.id
-    return rows.select(
-        ToolCall, conversation_id=conversation_id, answered_as="", order_by="position"
-    )
+    calls = log.select(ToolCall, answered_as="", order_by="position")
+    return [call for call in calls if not call.answered_as]
 
 
 def resume_if_answered(log: Log) -> None:
-    if log.conversation.turn_state == TurnState.WAITING and not unanswered(log):
+    conversation = log.conversation
+    if conversation.turn_state == TurnState.WAITING and not conversation.missing_results:
         log.move_turn(TurnState.RUNNING)
 
 
@@ -65,19 +59,25 @@ def abandon_calls(log: Log, reason: str) -> None:
     """Give every open call its result now. One that is running cannot be taken back."""
     for call in unanswered(log):
         if call.state == CallState.RUNNING:
-            rows.change(call, {}, answered_as=CallState.RUNNING)
+            _answer(log, call)
         else:
             close(log, call, CallState.CANCELLED, ToolError(Code.CANCELLED, reason))
 
 
-def _on_entering(call: ToolCall, state: CallState) -> dict[str, Any]:
+def _enter(log: Log, call: ToolCall, state: CallState) -> None:
+    log.batch.change(call, state=state)
     if state == CallState.QUEUED:
         now = timezone.now()
-        transaction.on_commit(lambda: dispatch(call), robust=True)
-        return {"queued_at": now, "due_at": now + RESEND_AFTER}
-    if state not in IN_FLIGHT and not call.answered_as:
-        return {"answered_as": state}
-    return {}
+        log.batch.change(call, queued_at=now, due_at=now + RESEND_AFTER)
+        log.after_commit.append(lambda: dispatch(call))
+    elif state not in IN_FLIGHT and not call.answered_as:
+        _answer(log, call)
+    _announce(log, call)
+
+
+def _answer(log: Log, call: ToolCall) -> None:
+    log.batch.change(call, answered_as=call.state)
+    log.conversation.missing_results -= 1
 
 
 def _announce(log: Log, call: ToolCall) -> None:

@@ -1,10 +1,11 @@
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import User
-from conversations.models import Conversation
+from conversations.models import part_of_conversation
 from storage.fields import JSONText
 
 
@@ -17,7 +18,7 @@ class CatalogState(models.Model):
 class CatalogEntry(models.Model):
     name = models.CharField(max_length=64, primary_key=True)
     position = models.PositiveIntegerField()
-    declared = JSONText(null=True, help_text="As the code declares it, if it does.")
+    declared: Any = JSONText(null=True, help_text="As the code declares it, if it does.")
     edited = JSONText(default=dict, help_text="The fields that people have set.")
 
     class Meta:
@@ -50,7 +51,7 @@ class ToolCall(models.Model):
     """One call that was proposed. The row is also its trace and its card."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    conversation = models.ForeignKey(Conversation, models.CASCADE, "calls", db_index=False)
+    conversation = part_of_conversation("calls")
     message_position = models.PositiveIntegerField()
     position = models.PositiveSmallIntegerField(help_text="Among the calls of one reply.")
     turn_id = models.UUIDField()
@@ -62,15 +63,15 @@ class ToolCall(models.Model):
     tool_name = models.TextField()
     arguments_text = models.TextField()
     provider_id = models.TextField()
-    extras = JSONText(null=True)
+    extras: Any = JSONText(null=True)
 
     # As the gate left it. These arguments are the ones on the card, and the ones that run.
-    arguments = JSONText(null=True)
+    arguments: Any = JSONText(null=True)
     gate = JSONText()
     permission = models.CharField(max_length=16, blank=True)
     writes = models.BooleanField(default=False)
     label = models.TextField()
-    card = JSONText(null=True)
+    card: Any = JSONText(null=True)
 
     state = models.CharField(max_length=16, choices=CallState)
     # When the sweep should look: a card expires, a task is sent again, a heartbeat has lapsed.
@@ -78,7 +79,7 @@ class ToolCall(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     result = models.TextField(blank=True, help_text="As the model is shown it.")
     result_truncated = models.BooleanField(default=False)
-    error = JSONText(null=True)
+    error: Any = JSONText(null=True)
     exception = models.TextField(blank=True, help_text="A traceback, for staff only.")
     # The state that the model was given as this call's one result. Empty until it has one.
     answered_as = models.CharField(max_length=16, choices=CallState, blank=True)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from conversations.log import Log, locked
-from storage import rows
+from conversations.log import Log, apply
 from storage.fields import storable
 from tools import lifecycle
 from tools.catalog import Tool
@@ -26,13 +25,14 @@ class Outcome:
 
 def record_outcome(claimed: ToolCall, tool: Tool, outcome: Outcome, elapsed_ms: float) -> None:
     result, truncated = ("", False) if outcome.error else shape(outcome.value)
-    with locked(claimed.conversation_id) as log:
+    trace = {"execution_ms": round(elapsed_ms, 2), "exception": storable(outcome.exception)}
+
+    def record(log: Log) -> None:
+        call = log.refresh(claimed)
         # `unknown` too: a result that comes after the deadline still settles a write.
-        open_states = (CallState.RUNNING, CallState.UNKNOWN)
-        call = rows.first(ToolCall, id=claimed.id, attempts=claimed.attempts, state__in=open_states)
-        if call is None:
+        is_open = call.state in (CallState.RUNNING, CallState.UNKNOWN)
+        if not is_open or call.attempts != claimed.attempts:
             return
-        trace = {"execution_ms": round(elapsed_ms, 2), "exception": storable(outcome.exception)}
         if outcome.error:
             fail(log, call, outcome.error, **trace)
         else:
@@ -48,12 +48,14 @@ def record_outcome(claimed: ToolCall, tool: Tool, outcome: Outcome, elapsed_ms: 
             )
         lifecycle.resume_if_answered(log)
 
+    apply(claimed.conversation, record)
+
 
 def fail(log: Log, call: ToolCall, error: ToolError, **changes: Any) -> None:
     """End a call that had started to run."""
     state = CallState.UNKNOWN if call.writes and error.code in _INCONCLUSIVE else CallState.FAILED
     if state == call.state:
-        rows.change(call, {}, **changes)
+        log.batch.change(call, **changes)
     else:
         lifecycle.close(log, call, state, error, **changes)
 

@@ -6,7 +6,6 @@ from django.conf import settings
 from django.utils import timezone
 
 from conversations.log import Log
-from storage import rows
 from tools import lifecycle
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
@@ -23,7 +22,8 @@ def recover_queued(log: Log, call: ToolCall) -> bool:
         error = ToolError(Code.UNAVAILABLE, "No worker took the call in time, so it did not run.")
         lifecycle.close(log, call, CallState.FAILED, error)
         return False
-    return rows.change(call, {}, due_at=now + lifecycle.RESEND_AFTER)
+    log.batch.change(call, due_at=now + lifecycle.RESEND_AFTER)
+    return True
 
 
 def recover_running(log: Log, call: ToolCall) -> None:

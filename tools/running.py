@@ -63,7 +63,7 @@ def _serve(inbox: queue.SimpleQueue[_Job]) -> None:
 
 async def _run_async(work: Callable[[], Any]) -> Any:
     # Without a context of its own, every tool's ORM calls would queue on one thread.
-    async with ThreadSensitiveContext():  # type: ignore[no-untyped-call]
+    async with ThreadSensitiveContext():
         try:
             return await work()
         except (SystemExit, KeyboardInterrupt) as error:

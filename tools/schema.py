@@ -10,7 +10,7 @@ import re2
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
-from referencing import Registry, Resource
+from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
@@ -52,19 +52,18 @@ def map_schema(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
 def check_schema(schema: Schema) -> None:
     """Refuse a schema that could not be used to check a call."""
     try:
-        Draft202012Validator.check_schema(schema, format_checker=None)
+        Draft202012Validator.check_schema(schema, format_checker=FormatChecker(()))
     except SchemaError as error:
         raise DefinitionError(f"parameters{error.json_path[1:]}: {error.message}") from None
     if schema.get("type", "object") != "object":
         raise DefinitionError("parameters must describe an object")
-    resolver = Registry().resolver_with_root(Resource(schema, DRAFT202012))
 
     def check(node: Schema) -> Schema:
         try:
             if "pattern" in node:
                 _compile(node["pattern"])
             if "$ref" in node:
-                resolver.lookup(node["$ref"])
+                resolve(node["$ref"], schema)
         except re2.error:
             raise DefinitionError(
                 f"the pattern {node['pattern']!r} is not RE2, which has no look-around"
@@ -74,6 +73,11 @@ def check_schema(schema: Schema) -> None:
         return node
 
     map_schema(schema, check)
+
+
+def resolve(reference: str, root: Schema) -> Any:
+    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(root))
+    return resolver.lookup(reference).contents
 
 
 def make_validator(schema: Schema) -> Validator:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import orjson
-from openai import AsyncOpenAI
 
 from agent.model import faults
 from agent.model.transcript import Call, Entry, Fault, Finish, ModelError, Reply, Request
@@ -18,20 +17,18 @@ _NOT_SENT_BACK = frozenset(
 class ChatCompletions:
     """Builds one request, and gathers its reply from the stream."""
 
+    path = "chat/completions"
+
     def __init__(self) -> None:
         self.reply = Reply()
         self._by_index: dict[Any, Call] = {}
 
     @staticmethod
-    def open(client: AsyncOpenAI, model: str, request: Request, options: dict[str, Any]) -> Any:
-        body = {"stream_options": {"include_usage": True}, **options}
-        body["messages"] = to_messages(request)
+    def body(request: Request) -> dict[str, Any]:
+        body = {"stream_options": {"include_usage": True}, "messages": to_messages(request)}
         if request.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
-        # `extra_body` skips the SDK's slow walk over typed parameters.
-        return client.chat.completions.with_streaming_response.create(
-            model=model, messages=(), stream=True, extra_body=body
-        )
+        return body
 
     def take(self, chunk: dict[str, Any]) -> None:
         reply = self.reply

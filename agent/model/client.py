@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -105,14 +106,25 @@ class Model:
             detail = f"No complete reply in {settings.MODEL_TIMEOUT:g} s (HANDRAIL_MODEL_TIMEOUT)."
             raise ModelError(Fault.TOO_SLOW, detail) from None
 
+    async def _open(self, request: Request) -> httpx2.Response:
+        body = {"model": self.endpoint.name, "stream": True, **self._adapter.body(request)}
+        # An option set to null takes a field out, for a server that refuses it.
+        body = {k: v for k, v in (body | self.endpoint.options).items() if v is not None}
+        # As bytes both ways: the SDK's typed methods cost more than all the rest of a round.
+        return await self._client.post(
+            self._adapter.path,
+            content=orjson.dumps(body),
+            cast_to=httpx2.Response,
+            stream=True,
+            options={"security": {"bearer_auth": True}},
+        )
+
     async def _attempt(self, request: Request, watcher: Watcher) -> Reply:
-        adapter, endpoint = self._adapter(), self.endpoint
+        adapter = self._adapter()
         reply, visible = adapter.reply, VisibleText(tool["name"] for tool in request.tools)
         try:
-            async with adapter.open(
-                self._client, endpoint.name, request, endpoint.options
-            ) as stream:
-                await _read(stream.iter_bytes(), adapter, visible, watcher)
+            async with aclosing(await self._open(request)) as response:
+                await _read(response.aiter_bytes(), adapter, visible, watcher)
         except openai.APIStatusError as error:
             retry_after = error.response.headers.get("retry-after", "")
             raise faults.from_status(error.status_code, error.body, retry_after) from None

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from openai import AsyncOpenAI
-
 from agent.model import faults
 from agent.model.transcript import Call, Entry, Fault, Finish, ModelError, Reply, Request
 
@@ -11,21 +9,21 @@ from agent.model.transcript import Call, Entry, Fault, Finish, ModelError, Reply
 class Responses:
     """Builds one request, and gathers its reply from the stream."""
 
+    path = "responses"
+
     def __init__(self) -> None:
         self.reply = Reply()
         self._items: list[dict[str, Any]] = []
         self._writing: Any = None
 
     @staticmethod
-    def open(client: AsyncOpenAI, model: str, request: Request, options: dict[str, Any]) -> Any:
-        body = {"store": False, **options, "instructions": request.instructions}
-        body["input"] = [item for entry in request.entries for item in _to_items(entry)]
+    def body(request: Request) -> dict[str, Any]:
+        items = [item for entry in request.entries for item in _to_items(entry)]
+        body = {"store": False, "instructions": request.instructions, "input": items}
         if request.tools:
             # Strict mode is the default, and would make every optional parameter required.
             body["tools"] = [{"type": "function", "strict": False, **t} for t in request.tools]
-        return client.responses.with_streaming_response.create(
-            model=model, stream=True, extra_body=body
-        )
+        return body
 
     def take(self, event: dict[str, Any]) -> None:
         match event.get("type"):

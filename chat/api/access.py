@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
-from rest_framework.authentication import BaseAuthentication
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,6 +23,12 @@ class BearerAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class CookieAuthentication(SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        # On Django's own request, or the check would parse and use up the body.
+        super().enforce_csrf(request._request)  # type: ignore[arg-type]
 
 
 def actor(request: Request) -> User:

@@ -42,7 +42,7 @@ def conversation(request: Request, conversation_id: UUID) -> Response:
 def messages(request: Request, conversation_id: UUID) -> Response:
     given = inputs.parse(inputs.NewMessage, request.body)
     message = actions.send_message(
-        conversation_id=conversation_id,
+        conversation=get_conversation(conversation_id=conversation_id, actor=actor(request)),
         actor=actor(request),
         text=given.text,
         client_id=given.client_id or "",

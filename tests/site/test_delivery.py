@@ -28,11 +28,12 @@ def test_a_tab_opened_during_a_reply_gets_all_of_it(model, customer, chat):
     chat.says("Hi").until("delta")
 
     second = customer.opens(chat.id)
-    assert second.until("delta")["offset"] == 0
+    while "".join(delta["text"] for delta in second.seen("delta")) != "Héllo 👋 there":
+        second.until("delta")
     hold.set()
 
     assert (chat.until_ended(), second.until_ended()) == ("done", "done")
-    assert "".join(delta["text"] for delta in second.seen("delta")) == "Héllo 👋 there"
+    assert second.texts() == chat.texts() == ["Héllo 👋 there"]
 
 
 def test_the_turn_goes_on_with_no_socket(model, customer, chat):

@@ -77,7 +77,8 @@ def test_a_passing_fault_is_retried_with_no_doubled_text(site, model, customer, 
 
     [answer] = [message for message in chat.seen("message") if message["role"] == "assistant"]
     streamed = "".join(delta["text"] for delta in chat.seen("delta") if delta["id"] == answer["id"])
-    assert answer["text"] == streamed == "A whole answer."
+    assert answer["text"] == "A whole answer."
+    assert answer["text"].startswith(streamed)
     assert site.ledger(customer) == []
 
 

@@ -11,6 +11,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
+from django.urls import get_resolver
 from filelock import FileLock, Timeout
 
 from accounts.first_admin import issue_setup_secret
@@ -18,7 +19,7 @@ from agent.model.client import Endpoint
 from config.asgi import application
 from config.celery import app
 from config.http import MAX_BODY_BYTES
-from config.startup import load_tools, prepare_database
+from config.startup import load_tools, prepare_database, settle_heap
 from tools.catalog_store import store_declarations
 from tools.declare import registry
 
@@ -68,6 +69,8 @@ class Command(BaseCommand):
 
 
 def _run(application: Any, listener: socket.socket) -> None:
+    get_resolver().check()  # Loads the views now, rather than in the first request.
+    settle_heap()
     config = uvicorn.Config(
         application,
         lifespan="on",
@@ -123,5 +126,6 @@ def _embedded_worker() -> Iterator[None]:
     try:
         yield
     finally:
-        celery.worker.state.should_stop = 0  # Lets running calls finish.
+        # An exit status, which lets running calls finish.
+        celery.worker.state.should_stop = 0  # type: ignore[assignment]
         thread.join()

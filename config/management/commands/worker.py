@@ -7,7 +7,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError
 
 from config.celery import app
-from config.startup import load_tools
+from config.startup import load_tools, settle_heap
 from tools.declare import registry
 
 
@@ -32,6 +32,7 @@ class Command(BaseCommand):
             return
         self.stdout.write(f"The worker is starting, with {len(registry.tools)} tools.")
         self.stdout.flush()
+        settle_heap()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.start(["--quiet", "worker", *quiet])
 
