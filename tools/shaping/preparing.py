@@ -22,7 +22,7 @@ class Prepared:
     """The text for the model."""
     truncated: bool
     stored: str | None
-    """The masked result as JSON, of at most `MAX_STORED` characters, if `shown` is not all of it."""
+    """The masked result as JSON, up to `MAX_STORED` characters, if `shown` is not all of it."""
     value: Any
     """The masked data. It may share parts with the value that was given."""
 
