@@ -101,7 +101,7 @@ async def time_beside_a_loop(value: Any) -> tuple[float, float, int]:
     while not work.done():
         await asyncio.sleep(0.001)
         stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
-    return last - started, stall, len(work.result().stored.encode())
+    return last - started, stall, len((work.result().stored or "").encode())
 
 
 def report_speed() -> bool:

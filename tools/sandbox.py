@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from tools.declare import ToolContext
 from tools.errors import Code, ToolError
+from tools.signature import ToolContext
 
 if TYPE_CHECKING:
     from pydantic_monty import AsyncMonty, MontyError
@@ -117,6 +117,8 @@ def _fault(error: "MontyError", printed: str) -> ToolError:
             return _invalid(f"The code ran for more than {MAX_SECONDS:g} seconds.", _TOO_SLOW)
         return _invalid("The interpreter stopped, probably for lack of memory.", _TOO_BIG)
     cause = error.exception()
+    if isinstance(cause, MemoryError) and str(cause).endswith(f"> {MAX_OUTPUT} bytes"):
+        return _invalid(f"The code printed more than {MAX_OUTPUT} bytes.", _TOO_BIG)
     frames = error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else []
     where = f" on line {frames[-1].line}" if frames else ""
     message = f"{type(cause).__name__}{where}: {str(cause)[:500]}"

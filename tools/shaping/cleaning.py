@@ -87,7 +87,7 @@ class _Cleaner:
         if isinstance(value, dict):
             return self._object(value if kind is dict else dict(value), depth + 1)
         if isinstance(value, list | tuple):
-            return self._array(value if kind is list else list(value), depth + 1)
+            return self._array(value if type(value) is list else list(value), depth + 1)
         return storable(str(value))
 
     def _embedded(self, text: str, depth: int) -> str:
@@ -116,7 +116,7 @@ class _Cleaner:
             hidden = secret and item is not None and not isinstance(item, bool)
             cleaned = MASKED if hidden else clean_value(item, depth)
             if result is None and (cleaned is not item or name is not key):
-                result = {known: kept for known, kept in islice(entries.items(), index)}  # noqa: C416
+                result = dict(islice(entries.items(), index))
             if result is not None:
                 result[name] = cleaned
         return entries if result is None else result

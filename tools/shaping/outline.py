@@ -4,7 +4,8 @@ Only as much is looked at as could ever fit, so the cost follows the budget and 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
@@ -44,7 +45,19 @@ class Part:
     children: list["Part"] = field(default_factory=list)
 
 
-class Outline:
+@contextmanager
+def outline(value: Any, fields: Sequence[str], allowance: int) -> Iterator[list[Part]]:
+    """About `allowance` parts of the value, the whole first, in the order they are written."""
+    parts = _Outliner(value, fields, allowance).parts
+    try:
+        yield parts
+    finally:
+        # Left in cycles, they would keep the result alive until a full collection, and lengthen it.
+        for part in parts:
+            part.parent = part.row = None
+
+
+class _Outliner:
     def __init__(self, value: Any, fields: Sequence[str], allowance: int) -> None:
         self._fields = {tuple(map(squash, _INDEXES.sub("", name).split("."))) for name in fields}
         self._field_names = [key for name in fields for key in _INDEXES.sub("", name).split(".")]
@@ -52,8 +65,7 @@ class Outline:
         self._names_identifier = lru_cache(None)(names_identifier)
         self._squash = lru_cache(None)(squash)
         self.parts: list[Part] = []
-        self.root = Part(value)
-        self._visit(self.root, allowance)
+        self._visit(Part(value), allowance)
 
     def _visit(self, part: Part, allowance: int) -> None:
         self.parts.append(part)

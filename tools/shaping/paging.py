@@ -5,6 +5,7 @@ from typing import Any
 
 from tools.errors import Code, ToolError
 from tools.shaping.cleaning import load
+from tools.shaping.collector import collections_put_off
 from tools.shaping.envelope import unwrap, wrap
 from tools.shaping.paths import follow, step
 from tools.shaping.sizes import dumps, fits, longest, size, within
@@ -12,6 +13,7 @@ from tools.shaping.sizes import dumps, fits, longest, size, within
 _LONGEST_STEP = 40
 
 
+@collections_put_off()
 def read_part(stored: str, *, path: str = "", offset: int = 0, budget: int) -> str:
     """The part at `path`, from the list item, object key or character at `offset`."""
     part = follow(unwrap(load(stored)), path)
@@ -45,7 +47,7 @@ def _page(part: str | list[Any] | dict[str, Any], offset: int, budget: int) -> s
     if count or not part or isinstance(part, str):
         return whole(count)
     key, item = ahead[0] if isinstance(part, dict) else (offset, ahead[0])
-    onward = step(key) if size(step(key)) <= _LONGEST_STEP else f"[#{offset}]"
+    onward = step(key) if size(step(key)) <= _LONGEST_STEP else f"[entry:{offset}]"
     cut = {**head(1), "truncated": True, "add_to_path": onward}
     return wrap(cut, {key: item} if isinstance(part, dict) else [item], budget)
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from itertools import islice
 from typing import Any
 
 from tools.errors import Code, ToolError
@@ -12,7 +11,7 @@ from tools.shaping.sizes import dumps
 
 _PLAIN = re.compile(r"[\w#@-]+")
 _STEP = re.compile(
-    r"""\.?(?:\[(?P<quoted>"(?:[^"\\]|\\.)*")\]|\[\#(?P<position>[0-9]{1,9})\]
+    r"""\.?(?:\[(?P<quoted>"(?:[^"\\]|\\.)*")\]|\[entry:(?P<position>[0-9]{1,9})\]
     |\['?(?P<index>[^\]']*)'?\]|(?P<name>[^.\[]+))""",
     re.VERBOSE,
 )
@@ -25,7 +24,7 @@ def step(key: str | int) -> str:
 
 
 def follow(value: Any, path: str) -> Any:
-    if isinstance(value, dict) and path and path in value:
+    if isinstance(value, dict) and path[:1] not in ".[" and path in value:
         return value[path]
     path = path.strip()
     at = len(root[0]) if (root := re.match(r"\$?\.?$|\$(?=[.\[])", path)) else 0
@@ -44,9 +43,10 @@ def follow(value: Any, path: str) -> Any:
 
 
 def _member(value: Any, match: re.Match[str]) -> Any:
-    if match["position"] and isinstance(value, dict) and f"#{match['position']}" not in value:
-        # The way to an entry whose key is too long to show: `[#2]` is the third, as [key, value].
-        return list([*islice(value.items(), int(match["position"]), int(match["position"]) + 1)][0])  # noqa: RUF015
+    if match["position"] and isinstance(value, dict):
+        # For a key too long to show: `[entry:2]` is the third entry, as [key, value].
+        key = list(value)[int(match["position"])]
+        return [key, value[key]]
     key = json.loads(match["quoted"]) if match["quoted"] else match[0].strip(".[]'")
     if isinstance(value, dict):
         return value[key]

@@ -1,11 +1,12 @@
 """From what a tool returned to what is shown and what is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from tools.shaping.cleaning import clean, storable
+from tools.shaping.collector import collections_put_off
 from tools.shaping.envelope import is_marked, marks, unwrap, wrap
 from tools.shaping.facts import ELLIPSIS
 from tools.shaping.sizes import dumps, fits, size
@@ -27,6 +28,7 @@ class Prepared:
     """The masked data. It may share parts with the value that was given."""
 
 
+@collections_put_off()
 def prepare(
     value: Any,
     *,
@@ -76,7 +78,7 @@ def _beginning(value: Any, room: int) -> Any:
         while (excess := size(text) + 1 - room) > 0:
             text = text[: len(text) - max(1, excess * len(text) // size(text))]
         return text + ELLIPSIS
-    members = value.items() if isinstance(value, dict) else enumerate(value)
+    members: Iterable[Any] = value.items() if isinstance(value, dict) else enumerate(value)
     if isinstance(value, dict) and len(value) <= _FEW_KEYS:
         # Small fields such as a total survive wherever they stand.
         members = sorted(members, key=lambda member: size(member[1]))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tools.shaping.facts import ELLIPSIS, excerpt, start_of
-from tools.shaping.outline import Kind, Outline, Part
+from tools.shaping.outline import Kind, Part, outline
 from tools.shaping.paths import step
 from tools.shaping.sizes import size
 
@@ -19,15 +19,21 @@ def select(value: Any, room: int, fields: Sequence[str] = ()) -> tuple[Any, dict
         return excerpt(value, room), {}
     if not isinstance(value, dict | list):
         return (value if size(value) <= room else ELLIPSIS), {}
-    outline = Outline(value, fields, min(2 * room, _MOST_PARTS))
-    parts = [part for part in outline.parts[1:] if part.kind is not Kind.STRUCTURE]
+    with outline(value, fields, min(2 * room, _MOST_PARTS)) as parts:
+        root, *inner = parts
+        chosen = _Selection(root, room)
+        _fill(chosen, [part for part in inner if part.kind is not Kind.STRUCTURE], room)
+        return chosen.build(root), chosen.omitted(parts)
+
+
+def _fill(chosen: "_Selection", parts: list[Part], room: int) -> None:
+    """What goes in first."""
     facts = [part for part in parts if part.kind is not Kind.TEXT]
     identifiers = [part for part in parts if part.kind is Kind.IDENTIFIER]
     outside_rows = [part for part in parts if part.row is None]
     declared = [part for part in parts if part.declared]
     declared_rows = {part.row for part in declared} - {None}
 
-    chosen = _Selection(outline.root, room)
     chosen.take(part for part in declared if part.row is None)
     chosen.take(part for part in declared if part.row is part and isinstance(part.key, str))
     chosen.take((part for part in facts if part.row is None), share=0.25)
@@ -48,7 +54,6 @@ def select(value: Any, room: int, fields: Sequence[str] = ()) -> tuple[Any, dict
     chosen.lengthen(parts)
     if chosen.left > room // 5:  # The rows are so wide that the next whole one did not fit.
         chosen.take(facts)
-    return chosen.build(outline.root), chosen.omitted(outline.parts)
 
 
 class _Selection:
@@ -66,7 +71,7 @@ class _Selection:
                 groups.setdefault(part.row if part.row and part.rank else part, []).append(part)
         reserve = int(self.left * (1 - share))
         full: set[Part | None] = set()
-        for head in sorted(groups, key=lambda part: (part.rank, part.kind.value * (not part.rank))):
+        for head in sorted(groups, key=_precedence):
             if head.rank and head.parent in full:
                 continue
             cost, shown, lengths = self._price(groups[head])
@@ -129,6 +134,10 @@ class _Selection:
                     lengths[part.parent] = max(length, part.key + 1)
                 part = part.parent
         return cost, shown, lengths
+
+
+def _precedence(part: Part) -> tuple[int, int]:
+    return part.rank, 0 if part.rank else part.kind.value
 
 
 def _briefly(part: Part) -> Any:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from tools.shaping.cleaning import load, storable
+from tools.shaping.collector import collections_put_off
 from tools.shaping.envelope import marks, unwrap
 from tools.shaping.facts import as_many_as_fit, facts_in, start_of
-from tools.shaping.outline import Kind, Outline
+from tools.shaping.outline import Kind, outline
 from tools.shaping.sizes import dumps, size, within
 
 _SUMMARY, _FACTS = "model_written_summary", "key_facts"
@@ -16,6 +17,7 @@ _SAMPLE = 2_000
 _MOST_PARTS = 2_000
 
 
+@collections_put_off()
 def prose_of(stored: str) -> str | None:
     """The result's text, if long prose makes up most of it."""
     passages = list(_passages(unwrap(load(stored))))
@@ -24,6 +26,7 @@ def prose_of(stored: str) -> str | None:
     return "\n\n".join(passages) or None
 
 
+@collections_put_off()
 def with_summary(
     stored: str, summary: str, *, budget: int, result_id: str
 ) -> tuple[str, list[str]]:
@@ -62,14 +65,15 @@ def _write(head: dict[str, Any], summary: str, facts: list[str], budget: int) ->
 def _key_facts(data: Any) -> list[str]:
     """A field's number comes with its name, without which it would say nothing."""
     fields, texts = [], []
-    for part in Outline(data, (), _MOST_PARTS).parts:
-        if part.kind is Kind.TEXT and isinstance(part.value, str):
-            texts.append(part.value)
-        elif part.kind in (Kind.IDENTIFIER, Kind.NUMBER):
-            name = part.key if isinstance(part.key, str) else "".join(part.names[-1:])
-            value = part.value if isinstance(part.value, str) else dumps(part.value)
-            fact = name if isinstance(part.value, dict | list) else f"{name}: {value}"
-            fields.append(start_of(fact.removeprefix(": "), _LONG))
+    with outline(data, (), _MOST_PARTS) as parts:
+        for part in parts:
+            if part.kind is Kind.TEXT and isinstance(part.value, str):
+                texts.append(part.value)
+            elif part.kind in (Kind.IDENTIFIER, Kind.NUMBER):
+                name = part.key if isinstance(part.key, str) else "".join(part.names[-1:])
+                value = part.value if isinstance(part.value, str) else dumps(part.value)
+                fact = name if isinstance(part.value, dict | list) else f"{name}: {value}"
+                fields.append(start_of(fact.removeprefix(": "), _LONG))
     return list(dict.fromkeys([*fields, *facts_in("\n".join(texts))]))
 
 
