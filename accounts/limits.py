@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from accounts.models import Counter
+from storage import rows
 from storage.tables import execute
 
 _SPEND = """
@@ -25,8 +26,13 @@ class Rate:
 def spend(key: str, rate: Rate, amount: int = 1) -> int:
     """Count a use. Returns 0 within the limit, and past it the seconds until the window ends."""
     now = int(time.time())
-    [(used, resets_at)] = execute(_SPEND, [key, amount, now + rate.seconds, now, now])
-    return int(resets_at - now) if used > rate.count else 0
+    [(total, resets_at)] = execute(_SPEND, [key, amount, now + rate.seconds, now, now])
+    return int(resets_at - now) if total > rate.count else 0
+
+
+def used(key: str) -> int:
+    counter = rows.first(Counter, key=key, resets_at__gt=int(time.time()))
+    return counter.used if counter else 0
 
 
 def forget(key: str) -> None:

@@ -22,6 +22,14 @@ class User(AbstractUser):
         """Whether this is a member of staff, in any of the three roles."""
         return self.role != Role.CUSTOMER
 
+    @property
+    def is_operator(self) -> bool:
+        return self.role in (Role.OPERATOR, Role.ADMIN)
+
+    @property
+    def is_approver(self) -> bool:
+        return self.role in (Role.APPROVER, Role.ADMIN)
+
 
 class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)

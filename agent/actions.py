@@ -85,7 +85,9 @@ def _add_customers_message(log: Log, text: str, client_id: str) -> Message:
     if "repeat" in (conversation.follow_up or {}):
         conversation.follow_up = None
     # With calls still running, the last of their results starts the next round.
-    if not conversation.missing_results:
+    if conversation.missing_results:
+        lifecycle.carry_on(log)
+    else:
         log.move_turn(TurnState.RUNNING)
     return message
 

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from agent.model.transcript import Entry, Fault, ModelError, Request
-from tools.results import shape
+from tools.shaping import estimate_tokens, shorten
 
 _PER_MESSAGE = 6
 # Trimming well below the budget leaves the prompt's beginning, and so its cache, alone for a while.
@@ -16,8 +16,7 @@ _SHORTEST_RESULT = 200
 
 
 def estimate(value: Any) -> int:
-    """Tokens, from bytes: about right for English, JSON and Chinese, and no vocabulary to load."""
-    return len(value.encode() if isinstance(value, str) else orjson.dumps(value)) * 2 // 7
+    return estimate_tokens(value if isinstance(value, str) else orjson.dumps(value).decode())
 
 
 def estimate_request(request: Request) -> int:
@@ -49,7 +48,7 @@ def fit(request: Request, budget: int) -> Request:
 def _with_shorter_results(entry: Entry, room: int) -> Entry:
     length = max((len(call.result) for call in entry.calls), default=0)
     while (length := length * 3 // 4) >= _SHORTEST_RESULT:
-        calls = [replace(call, result=shape(call.result, length)[0]) for call in entry.calls]
+        calls = [replace(call, result=shorten(call.result, length)) for call in entry.calls]
         if _size(shorter := replace(entry, calls=calls)) <= room:
             return shorter
     raise ModelError(Fault.TOO_LONG, "The latest calls do not fit in the context.")

@@ -27,8 +27,9 @@ def own_call(lease: Lease, signature: str) -> Reply | None:
     if "complete" not in follow_up:
         return None
     history = lease.history
-    calls = (call for calls in history.calls.values() for call in calls)
-    blocked = next((call for call in calls if str(call.id) == follow_up["complete"]), None)
+    blocked = next(
+        (call for call in history.all_calls if str(call.id) == follow_up["complete"]), None
+    )
     *_, question, answer = history.messages
     if not blocked or (question.role, answer.role) != (Author.ASSISTANT, Author.USER):
         return None

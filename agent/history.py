@@ -13,6 +13,7 @@ from tools.models import CallState, ToolCall
 from tools.provenance import Source
 from tools.results import outcome_text
 from tools.specs import LEGAL_NAME
+from tools.verdict import PastCall
 
 # Many chat templates refuse a system message anywhere but first, so these go in as the user's.
 _PREFIX: dict[str, str] = {
@@ -46,6 +47,36 @@ class History:
     def calls_of(self, message: Message) -> list[ToolCall]:
         return self.calls.get(message.position, [])
 
+    @cached_property
+    def all_calls(self) -> list[ToolCall]:
+        return [call for message in self.messages for call in self.calls_of(message)]
+
+    @property
+    def latest_calls(self) -> list[ToolCall]:
+        """Those of the last reply, unless the customer has written since."""
+        last = self.all_calls[-1].message_position if self.all_calls else -1
+        return self.calls[last] if last > self.last_asked_at else []
+
+    @cached_property
+    def last_asked_at(self) -> int:
+        asked = (message for message in reversed(self.messages) if message.role == Author.USER)
+        return next((message.position for message in asked), -1)
+
+    def past_calls(self) -> list[PastCall]:
+        """The calls that ran. What the gate blocked, it would simply block again."""
+        return [
+            PastCall(
+                call.tool_name,
+                call.arguments,
+                call.writes,
+                call.result if call.state == CallState.SUCCEEDED else None,
+                call.error["code"] if call.state == CallState.FAILED else None,
+                call.message_position > self.last_asked_at,
+            )
+            for call in self.all_calls
+            if call.attempts
+        ]
+
     def entries(self, signature: str) -> list[Entry]:
         return [self._entry(message, signature) for message in self.messages]
 
@@ -56,11 +87,14 @@ class History:
             if message.role in (Author.USER, Author.OPERATOR):
                 kind: Any = "customer" if message.role == Author.USER else "operator"
                 found.append(Source(kind, str(message.id), message.text))
-            found += [
-                Source("result", str(call.id), call.result, call.arguments)
-                for call in self.calls_of(message)
-                if call.state == CallState.SUCCEEDED
-            ]
+            for call in self.calls_of(message):
+                if call.state == CallState.SUCCEEDED and call.vouches:
+                    # Of a summary, only what code took from the result counts.
+                    texts = [call.result, "\n".join((call.summary or {}).get("facts", ()))]
+                    echoes = [call.arguments, call.gate.get("echoes")]
+                    found += [
+                        Source("result", str(call.id), text, echoes) for text in texts if text
+                    ]
         return found
 
     def _entry(self, message: Message, signature: str) -> Entry:

@@ -9,16 +9,18 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import User
+from agent import spending
 from agent.history import History, Sources
 from conversations.models import LEASE, Conversation, TurnState
 from storage import rows
+from tools.breakers import open_breakers
 from tools.catalog import Catalog, Tool
-from tools.catalog_store import current_catalog
+from tools.catalog_store import catalog_at, current_state
 from tools.gate import GateContext
 from tools.specs import SceneSpec
 
-# Chat Completions accepts no more.
-_MAX_TOOLS = 128
+# Chat Completions accepts 128, and the loop's own moves need a few.
+_MAX_TOOLS = 124
 
 
 @dataclass
@@ -27,6 +29,10 @@ class Lease:
     user: User
     catalog: Catalog
     history: History
+    open_breakers: set[str]
+    day_is_spent: bool
+    tokens: int = 0
+    """Those that this round has used."""
 
     @cached_property
     def scene(self) -> SceneSpec | None:
@@ -42,7 +48,14 @@ class Lease:
 
     @cached_property
     def gate_context(self) -> GateContext:
-        return GateContext(self.catalog, self.user.role, Sources(self.conversation, self.history))
+        return GateContext(
+            self.catalog,
+            self.user.role,
+            Sources(self.conversation, self.history),
+            self.history.past_calls(),
+            self.open_breakers,
+            self.conversation.workflows,
+        )
 
     @property
     def max_rounds(self) -> int:
@@ -64,7 +77,15 @@ def take_lease(conversation_id: str, fence: int) -> Lease | None:
 def load_lease(conversation: Conversation) -> Lease:
     # No lock is needed to read: any change that matters raises the fence and voids the round.
     user = rows.select(User, id=conversation.owner_id)[0]
-    return Lease(conversation, user, current_catalog(), History.load(conversation))
+    state = current_state()
+    return Lease(
+        conversation,
+        user,
+        catalog_at(state),
+        History.load(conversation),
+        open_breakers(state),
+        spending.day_is_spent(user.pk),
+    )
 
 
 def extend_leases(held: Iterable[tuple[str, int]], by: timedelta) -> list[tuple[str, int]]:

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from agent.limits import Limit
 from agent.model.transcript import Fault
 
 
@@ -19,6 +20,22 @@ def fault_notice(fault: Fault) -> str:
         Fault.TOO_SLOW: _("The assistant's model took too long to answer."),
     }
     return with_reassurance(causes[fault])
+
+
+def limit_notice(limit: Limit) -> str:
+    return {
+        Limit.RETRIES: _("The assistant tried several times and could not do this, so it stopped."),
+        Limit.ROUNDS: _(
+            "The assistant has reached its limit of steps for one message. "
+            "What it has done so far is kept: write “continue” and it will go on."
+        ),
+        Limit.CONVERSATION_TOKENS: _(
+            "This conversation has reached its length limit. Please start a new one."
+        ),
+        Limit.DAILY_TOKENS: _(
+            "The assistant has reached its limit for today. Please try tomorrow."
+        ),
+    }[limit]
 
 
 def with_reassurance(cause: str) -> str:

@@ -13,7 +13,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from agent.lease import Lease, extend_leases, load_lease, take_lease
-from agent.model.client import Model
+from agent.model.fallback import Models
 from agent.notices import with_reassurance
 from agent.rounds import play_round
 from agent.steps import Step, save_step
@@ -33,8 +33,8 @@ class _Round:
 
 
 class Runner:
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, models: Models) -> None:
+        self._models = models
         self._rounds: dict[str, _Round] = {}
         self._closing = False
 
@@ -97,7 +97,7 @@ class Runner:
     async def _play(self, lease: Lease) -> None:
         translation.activate(lease.conversation.language)
         try:
-            step = await play_round(lease, self._model)
+            step = await play_round(lease, self._models)
             _log(lease, step)
             await in_database(save_step, lease.conversation, step)
         except (InterfaceError, OperationalError):

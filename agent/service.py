@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from agent.model.client import Endpoint, Model
+from agent.model.fallback import Models
 from agent.model.status import ModelStatus, set_model_status
 from agent.runner import Runner
+from agent.spending import store_counts
 from agent.sweep import sweep_for_ever
 from conversations.bus import Listener
 from conversations.hints import Change, Hint
@@ -16,10 +17,10 @@ from conversations.models import Conversation
 
 @asynccontextmanager
 async def running_agent() -> AsyncIterator[None]:
-    model = Model(Endpoint.from_settings())
-    if not model.endpoint.is_set:
+    models = Models()
+    if not models.main.endpoint.is_set:
         set_model_status(ModelStatus("not_set"))
-    runner = Runner(model)
+    runner = Runner(models)
 
     def deliver(hint: Hint, leased: Conversation | None) -> None:
         hub.deliver(hint)
@@ -35,4 +36,4 @@ async def running_agent() -> AsyncIterator[None]:
         Listener.current = None  # From here on, a change takes no lease that nobody would use.
         background.cancel()
         await asyncio.gather(background, runner.close(), return_exceptions=True)
-        await model.close()
+        await asyncio.gather(store_counts(), models.close(), return_exceptions=True)

@@ -24,6 +24,7 @@ class Step:
     """The turn ends here, and the calls are for the trace only: the model never sees them."""
     follow_up: dict[str, Any] | None = None
     history_from: int = 0
+    tokens: int = 0
     trace: dict[str, Any] = field(default_factory=dict)
 
 
@@ -34,12 +35,14 @@ def save_step(leased: Conversation, step: Step) -> None:
         if conversation.fence != leased.fence:
             return
         conversation.rounds += 1
+        conversation.tokens += step.tokens
         conversation.follow_up = step.follow_up
         conversation.history_from = max(conversation.history_from, step.history_from)
         for call in step.calls:
             call.message_position = conversation.message_count
         if step.failed:
             log.notify(step.notice, trace=step.trace)
+            conversation.failures_from = conversation.message_count
         elif step.text.strip() or step.calls:
             fields = {"id": step.message_id, "extras": step.extras, "trace": step.trace}
             log.add_message(Author.ASSISTANT, step.text, **fields)

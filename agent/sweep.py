@@ -14,21 +14,28 @@ from django.utils import timezone
 from accounts import limits
 from agent.lease import lapsed_leases
 from agent.runner import Runner
+from agent.spending import store_counts
 from approvals.decisions import expire
 from conversations.hub import hub
-from conversations.log import locked
+from conversations.log import Log, locked
 from conversations.models import Conversation
 from storage.threads import in_database
 from tools import lifecycle
 from tools.dispatch import dispatch
 from tools.models import CallState, ToolCall
-from tools.recovery import recover_queued, recover_running
+from tools.recovery import recover_queued, recover_running, recover_unknown
 
 logger = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
 _TIDY_SECONDS = 1800
 _BATCH = 500
+_REPAIRS: dict[str, Callable[[Log, ToolCall], bool | None]] = {
+    CallState.AWAITING_USER: expire,
+    CallState.QUEUED: recover_queued,
+    CallState.RUNNING: recover_running,
+    CallState.UNKNOWN: recover_unknown,
+}
 
 
 async def sweep_for_ever(runner: Runner) -> None:
@@ -37,6 +44,7 @@ async def sweep_for_ever(runner: Runner) -> None:
         _repeat(partial(_turns, runner), INTERVAL_SECONDS),
         _repeat(_calls, INTERVAL_SECONDS),
         _repeat(_sockets, INTERVAL_SECONDS),
+        _repeat(store_counts, INTERVAL_SECONDS),
         _repeat(_leftovers, _TIDY_SECONDS),
     )
 
@@ -61,9 +69,8 @@ async def _turns(runner: Runner) -> None:
 async def _calls() -> None:
     broker_is_up = True
     for conversation_id, call_id in await in_database(_due_calls):
-        queued = await in_database(_repair_call, conversation_id, call_id)
-        if queued and broker_is_up:
-            broker_is_up = await asyncio.to_thread(dispatch, queued)
+        if await in_database(_repair_call, conversation_id, call_id) and broker_is_up:
+            broker_is_up = await asyncio.to_thread(dispatch, call_id)
 
 
 def _due_calls() -> list[tuple[UUID, UUID]]:
@@ -71,21 +78,16 @@ def _due_calls() -> list[tuple[UUID, UUID]]:
     return list(due.values_list("conversation_id", "id")[:_BATCH])
 
 
-def _repair_call(conversation_id: UUID, call_id: UUID) -> ToolCall | None:
-    """Returns the call if its task should be sent again."""
+def _repair_call(conversation_id: UUID, call_id: UUID) -> bool:
+    """Returns whether a worker should look at the call."""
     with locked(conversation_id) as log:
         # Read again under the lock: a click, a heartbeat or another sweep may have come first.
         call = next(iter(log.select(ToolCall, id=call_id, due_at__lt=timezone.now())), None)
         if call is None:
-            return None
-        if call.state == CallState.QUEUED and recover_queued(log, call):
-            return call
-        if call.state == CallState.AWAITING_USER:
-            expire(log, call)
-        elif call.state == CallState.RUNNING:
-            recover_running(log, call)
-        lifecycle.resume_if_answered(log)
-    return None
+            return False
+        send = _REPAIRS[call.state](log, call)
+        lifecycle.carry_on(log)
+    return bool(send)
 
 
 async def _sockets() -> None:

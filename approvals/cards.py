@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from tools.catalog import Tool
 from tools.specs import Permission
+from tools.verdict import Verdict
 from tools.wording import as_text, fill, humanize, translated
 
 
@@ -25,9 +26,12 @@ def with_defaults(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def build_card(
-    *, tool: Tool, arguments: dict[str, Any], details: Mapping[Any, Any], expires_at: datetime
+    verdict: Verdict, arguments: dict[str, Any], details: Mapping[Any, Any], *, expires_at: datetime
 ) -> dict[str, Any]:
-    spec = tool.spec
+    tool, spec = verdict.tool, verdict.tool.spec
+    notes = [translated(doubt.reason) for doubt in verdict.doubts]
+    if verdict.permission is Permission.ADMIN:
+        notes.append(_("A member of staff must also approve this."))
     return {
         "title": fill(translated(spec.title), arguments) or humanize(spec.name),
         "fields": [
@@ -39,9 +43,7 @@ def build_card(
             for label, value in details.items()
         ],
         "effect": fill(translated(spec.effect), arguments) or _first_sentence(spec.description),
-        "note": _("A member of staff must also approve this.")
-        if spec.permission is Permission.ADMIN
-        else "",
+        "note": " ".join(notes),
         "expires_at": expires_at.isoformat(),
     }
 

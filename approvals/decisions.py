@@ -48,7 +48,7 @@ def decide(
             lifecycle.close(log, current, CallState.REJECTED, error, decided_by_id=actor.pk)
         else:
             _confirm(log, current, actor, edits or {})
-        lifecycle.resume_if_answered(log)
+        lifecycle.carry_on(log)
         return current
 
     return apply(call.conversation, change)

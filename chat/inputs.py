@@ -31,6 +31,10 @@ class CardDecision(BaseModel):
     arguments: dict[str, Any] | None = None
 
 
+class Settlement(BaseModel):
+    outcome: Literal["succeeded", "failed"]
+
+
 def parse(shape: type[M], body: str | bytes) -> M:
     try:
         return shape.model_validate_json(body or "{}")

@@ -12,9 +12,9 @@ app.conf.update(
     broker_connection_max_retries=None,
     task_default_queue="handrail",
     task_ignore_result=True,
-    # Celery's time limits do nothing in a thread pool; the executor keeps its own deadlines.
+    # These threads only claim. The executor keeps its own threads and deadlines.
     worker_pool="threads",
-    worker_concurrency=settings.WORKER_THREADS,
+    worker_concurrency=2,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

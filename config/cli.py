@@ -20,7 +20,7 @@ usage: handrail COMMAND [--help]
   serve     run the web server
   worker    run a Celery worker, beside `serve` in production
   token     create a user if needed, and print an API token
-  catalog   import or export tools and scenes
+  catalog   import or export tools and scenes, or switch a tool off
   replay    put recorded conversations through the gate
 
 Any other word is a Django management command; `handrail help` lists them."""

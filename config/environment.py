@@ -46,6 +46,13 @@ def count(name: str, default: int, *, least: int = 1) -> int:
     return int(value)
 
 
+def limit(name: str, default: int | None) -> int | None:
+    """A count, or None for `off`."""
+    if text(name, "" if default else "off").lower() == "off":
+        return None
+    return count(name, default or 0)
+
+
 def choice(name: str, options: tuple[str, ...], default: str) -> str:
     if (value := text(name, default).lower()) not in options:
         raise invalid(name, " or ".join(options))

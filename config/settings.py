@@ -60,15 +60,37 @@ MODEL_OPTIONS = env.json_object("HANDRAIL_MODEL_OPTIONS")
 MODEL_TIMEOUT = env.seconds("HANDRAIL_MODEL_TIMEOUT", 120)
 CONTEXT_TOKENS = env.count("HANDRAIL_CONTEXT_TOKENS", 32_000, least=500)
 
+_FALLBACK_URL = env.url("HANDRAIL_FALLBACK_BASE_URL")
+FALLBACK_MODEL: dict[str, Any] = {
+    "name": env.text("HANDRAIL_FALLBACK_MODEL"),
+    "base_url": _FALLBACK_URL or MODEL_BASE_URL,
+    # The main key is never sent to another address.
+    "api_key": env.text("HANDRAIL_FALLBACK_API_KEY", "" if _FALLBACK_URL else MODEL_API_KEY),
+    "api": env.choice(
+        "HANDRAIL_FALLBACK_MODEL_API", ("chat", "responses"), "chat" if _FALLBACK_URL else MODEL_API
+    ),
+    "options": env.json_object("HANDRAIL_FALLBACK_MODEL_OPTIONS"),
+}
+
 # Turns, tools and cards.
 
 TOOL_MODULES = [*(["demo.tools"] if DEMO else []), *env.names("HANDRAIL_TOOLS")]
 MAX_ROUNDS = env.count("HANDRAIL_MAX_ROUNDS", 6)
 TOOL_TIMEOUT = env.seconds("HANDRAIL_TOOL_TIMEOUT", 30)
 QUEUE_TIMEOUT = env.seconds("HANDRAIL_QUEUE_TIMEOUT", 120)
-WORKER_THREADS = env.count("HANDRAIL_WORKER_THREADS", 32)
+TOOL_CONCURRENCY = env.count("HANDRAIL_TOOL_CONCURRENCY", 16)
+TOOL_RETRIES = env.count("HANDRAIL_TOOL_RETRIES", 2, least=0)
+RETRY_BACKOFF = env.seconds("HANDRAIL_RETRY_BACKOFF", 0.5)
+RETRY_LIMIT = env.count("HANDRAIL_RETRY_LIMIT", 3)
+REPEAT_LIMIT = env.count("HANDRAIL_REPEAT_LIMIT", 3, least=2)
+BREAKER_FAULTS = env.count("HANDRAIL_BREAKER_FAULTS", 5)
+BREAKER_PAUSE = env.seconds("HANDRAIL_BREAKER_PAUSE", 30)
+RESULT_CHARS = env.count("HANDRAIL_RESULT_CHARS", 3000, least=200)
 CARD_TTL = env.seconds("HANDRAIL_CARD_TTL", 1800)
 MESSAGE_RATE = env.rate("HANDRAIL_RATE_LIMIT", "30/min")
+CONVERSATION_TOKENS = env.limit("HANDRAIL_CONVERSATION_TOKENS", 2_000_000)
+USER_DAILY_TOKENS = env.limit("HANDRAIL_USER_DAILY_TOKENS", 5_000_000)
+DAILY_TOKENS = env.limit("HANDRAIL_DAILY_TOKENS", None)
 
 # The site.
 

@@ -12,8 +12,8 @@ from filelock import FileLock
 
 from tools.catalog import Catalog
 from tools.catalog_store import current_catalog, store_declarations
-from tools.declare import load_modules, registry
 from tools.errors import DefinitionError
+from tools.registry import load_modules, registry
 
 # Any number will do, so long as every process uses the same one.
 _MIGRATION_LOCK = 0x68616E64

@@ -63,6 +63,11 @@ class Conversation(models.Model):
     # Messages before this position no longer fit in the model's context.
     history_from = models.PositiveIntegerField(default=0)
 
+    # Failed calls before this position no longer count towards the retry limit.
+    failures_from = models.PositiveIntegerField(default=0)
+    tokens = models.PositiveBigIntegerField(default=0)
+    workflows = JSONText(default=dict)
+
     turn_id = models.UUIDField(null=True)
     turn_state = models.CharField(max_length=16, choices=TurnState, default=TurnState.DONE)
     rounds = models.PositiveSmallIntegerField(default=0)

@@ -89,7 +89,7 @@ def replay(recording: Recording, catalog: Catalog) -> Iterator[Replayed]:
                 given = call.function.arguments
                 text = json.dumps(given) if isinstance(given, dict) else given or ""
                 verdict = gate.judge(call.function.name, text, context)
-                unanswered.append((call.id, verdict.arguments or text))
+                unanswered.append((call.id, verdict.parsed or text))
                 yield Replayed(recording.id, verdict)
 
 

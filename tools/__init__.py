@@ -1,7 +1,24 @@
 """The API for writing tools. It imports no models, so it can be used before Django is set up."""
 
-from tools.declare import ToolContext, scene, tool
-from tools.errors import ToolError
-from tools.signature import Grounded
+from tools.declare import scene, tool
+from tools.errors import NeedsApproval, NeedsConfirmation, ToolError
+from tools.hooks import Call, after_call, before_call
+from tools.signature import Grounded, Injected, ToolContext
+from tools.workflows import Fact, Step, workflow
 
-__all__ = ["Grounded", "ToolContext", "ToolError", "scene", "tool"]
+__all__ = [
+    "Call",
+    "Fact",
+    "Grounded",
+    "Injected",
+    "NeedsApproval",
+    "NeedsConfirmation",
+    "Step",
+    "ToolContext",
+    "ToolError",
+    "after_call",
+    "before_call",
+    "scene",
+    "tool",
+    "workflow",
+]

@@ -73,6 +73,12 @@ class Catalog:
             self._allowed[role] = frozenset(name for scene in scenes for name in scene.tools)
         return self._allowed[role]
 
+    def alternatives(self, name: str, role: str) -> list[str]:
+        """What a tool names for when it fails, as far as this role can use it now."""
+        named = self.tools[name].spec.alternatives if name in self.tools else []
+        usable = (self.tools.get(other) for other in named if other in self.allowed(role))
+        return [tool.name for tool in usable if tool and tool.enabled]
+
     def runnable(self, scenes: Iterable[SceneSpec]) -> list[Tool]:
         """These scenes' working tools, always in the same order so that prompt caches hit."""
         names = dict.fromkeys(name for scene in scenes for name in scene.tools)

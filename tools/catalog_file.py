@@ -49,8 +49,7 @@ def read_catalog_file(path: Path, *, into: Catalog | None = None) -> CatalogFile
                 raise DefinitionError("an earlier tool in the file has this name")
             result.tools[name] = _tool(fields, into, from_openai=fields is not item)
         except (DefinitionError, ValidationError) as error:
-            reason = explain(error) if isinstance(error, ValidationError) else str(error)
-            result.skipped.append({"name": name, "reason": reason})
+            result.skipped.append({"name": name, "reason": explain(error)})
     known = {
         *result.tools,
         *(item["name"] for item in result.skipped),

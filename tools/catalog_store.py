@@ -8,19 +8,25 @@ from django.db import transaction
 
 from storage import rows
 from tools.catalog import Catalog, Tool
-from tools.declare import Registry
 from tools.models import CatalogEntry, CatalogState, SceneEntry, ToolEntry
+from tools.registry import Registry
 from tools.specs import Permission, SceneSpec, Spec, ToolSpec
 
 _compiled = Catalog([], [], version=-1)
 
 
+def current_state() -> CatalogState:
+    return rows.first(CatalogState, id=1) or CatalogState()
+
+
 def current_catalog() -> Catalog:
-    """One small query, unless the version has changed since this process last compiled it."""
+    return catalog_at(current_state())
+
+
+def catalog_at(state: CatalogState) -> Catalog:
+    """No query, unless the version has changed since this process last compiled it."""
     global _compiled
-    state = rows.first(CatalogState, id=1)
-    version = state.version if state else 0
-    if _compiled.version != version:
+    if _compiled.version != (version := state.version):
         tools = [_tool(entry) for entry in ToolEntry.objects.order_by("position", "name")]
         scenes = [_scene(entry) for entry in SceneEntry.objects.order_by("position", "name")]
         _compiled = Catalog(filter(None, tools), filter(None, scenes), version)
@@ -39,6 +45,12 @@ def store_edits(*, tools: Iterable[ToolSpec], scenes: Iterable[SceneSpec]) -> No
     with _changing():
         _edit(ToolEntry, tools)
         _edit(SceneEntry, scenes)
+
+
+def switch(name: str, *, on: bool) -> bool:
+    """The kill switch. It also stops calls that are already approved. False for an unknown name."""
+    with _changing():
+        return bool(ToolEntry.objects.filter(name=name).update(enabled=on))
 
 
 @contextmanager
@@ -99,8 +111,11 @@ def _tool(entry: ToolEntry) -> Tool | None:
     levels = [Permission(layer["permission"]) for layer in (fields, entry.declared) if layer]
     fields["permission"] = max(levels, key=lambda level: level.strictness)
     if declared:
-        # Only the code knows what it does.
-        fields |= {"writes": declared.writes, "idempotent": declared.idempotent}
+        # Only the code knows what it does, and its guards cannot be edited away.
+        fields |= declared.model_dump(include={"writes", "idempotent", "injected", "vouches"})
+        fields["mask"] = list(dict.fromkeys([*declared.mask, *fields["mask"]]))
+        if declared.ungrounded == "block":
+            fields["ungrounded"] = "block"
     return Tool(ToolSpec(**fields), declared, entry.enabled)
 
 

@@ -1,5 +1,6 @@
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 
 class Code(StrEnum):
@@ -9,6 +10,9 @@ class Code(StrEnum):
     PERMISSION_DENIED = "PERMISSION_DENIED"
     NOT_FOUND = "NOT_FOUND"
     CONFLICT = "CONFLICT"
+    PRECONDITION_FAILED = "PRECONDITION_FAILED"
+    REPEATED_CALL = "REPEATED_CALL"
+    RETRY_LIMIT = "RETRY_LIMIT"
     RATE_LIMITED = "RATE_LIMITED"
     UNAVAILABLE = "UNAVAILABLE"
     TIMEOUT = "TIMEOUT"
@@ -32,6 +36,9 @@ _ADVICE: dict[str, tuple[bool, str]] = {
     Code.PERMISSION_DENIED: (False, "Tell the customer that this is not allowed."),
     Code.NOT_FOUND: (False, "Tell the customer, and ask them to check the details."),
     Code.CONFLICT: (False, _EXPLAIN),
+    Code.PRECONDITION_FAILED: (False, "Do what must come first, or tell the customer what it is."),
+    Code.REPEATED_CALL: (False, "Change the arguments, use another tool, or ask the customer."),
+    Code.RETRY_LIMIT: (False, "Answer from the results you already have."),
     Code.RATE_LIMITED: (True, _LATER),
     Code.UNAVAILABLE: (True, _LATER),
     Code.TIMEOUT: (True, _LATER),
@@ -41,6 +48,7 @@ _ADVICE: dict[str, tuple[bool, str]] = {
     Code.EXPIRED: (False, _NOT_DONE),
     Code.CANCELLED: (False, "It was not done. Go on from the customer's latest message."),
 }
+_FINAL = (Code.INVALID_ARGUMENTS, Code.NOT_FOUND, Code.PERMISSION_DENIED, Code.OUTCOME_UNKNOWN)
 
 
 class ToolError(Exception):
@@ -56,13 +64,24 @@ class ToolError(Exception):
         *,
         retryable: bool | None = None,
         suggestion: str | None = None,
+        alternatives: Sequence[str] = (),
     ) -> None:
-        super().__init__(message)
+        super().__init__(code, message)
         self.code = str(code)
         self.message = str(message)
         may_retry, advice = _ADVICE.get(self.code, (False, _EXPLAIN))
-        self.retryable = may_retry if retryable is None else retryable
-        self.suggestion = str(suggestion or advice)
+        self.retryable = self.code not in _FINAL and (may_retry if retryable is None else retryable)
+        self.suggestion = str(suggestion or (_LATER if self.retryable else advice))
+        self.alternatives = list(alternatives)
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
+
+    def or_try(self, alternatives: Sequence[str]) -> Self:
+        """Name the tool's own alternatives, unless this error has some or must not be got round."""
+        if not self.alternatives and self.code != Code.OUTCOME_UNKNOWN:
+            self.alternatives = list(alternatives)
+        return self
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -70,7 +89,24 @@ class ToolError(Exception):
             "message": _bounded(self.message),
             "retryable": bool(self.retryable),
             "suggestion": _bounded(self.suggestion),
+            **({"alternatives": self.alternatives} if self.alternatives else {}),
         }
+
+
+class NeedsConfirmation(Exception):
+    """Raised by a validator, guard or hook to put a call on a card, with this reason on it."""
+
+    level = "user_confirm"
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = _bounded(str(reason))
+
+
+class NeedsApproval(NeedsConfirmation):
+    """The same, and after the customer's click a member of staff must approve the call."""
+
+    level = "admin"
 
 
 class DefinitionError(ValueError):

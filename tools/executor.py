@@ -1,147 +1,129 @@
 """What a worker does with a call: claim it, run it under a deadline, store the outcome."""
 
+import asyncio
 import inspect
 import logging
 import time
-import traceback
-from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from celery import shared_task
-from django.conf import settings
 from django.db import InterfaceError, OperationalError
-from django.utils import timezone, translation
+from django.utils import translation
 
-from accounts.models import User
-from conversations.log import Log, apply
 from storage import rows, threads
-from tools import gate, heartbeat, lifecycle, running
-from tools.catalog import Tool
-from tools.catalog_store import current_catalog
-from tools.declare import Implementation, ToolContext, registry
+from tools import breakers, gate, running
+from tools.claims import Claim, claim_call, require_approved
+from tools.code_checks import has_code_checks
 from tools.dispatch import TASK_NAME
+from tools.endings import NotStarted, Outcome, outcome_of
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
-from tools.outcomes import Outcome, record_outcome
+from tools.outcomes import record_outcome
 from tools.results import dumps, to_json
-from tools.specs import Permission
+from tools.supervisor import Run, supervisor
+from tools.unknowns import start_reconciling
 
 logger = logging.getLogger(__name__)
 
 _STORE_ATTEMPTS = 120
 
 
-@dataclass(frozen=True)
-class Claim:
-    call: ToolCall
-    tool: Tool
-    code: Implementation
-    context: ToolContext
-
-
 @shared_task(name=TASK_NAME, ignore_result=True)
 def run_call(call_id: str) -> None:
-    claim = threads.submit(claim_call, call_id).result()
-    if claim is None:
-        return
-    timeout = claim.tool.spec.timeout or settings.TOOL_TIMEOUT
-    started = time.perf_counter()
-    with heartbeat.beating(claim.call):
-        job = running.start(_invocation(claim))
-        if wait([job], timeout).done:
-            _store(claim, _outcome(claim, job), started)
-            return
-        job.cancel()
-        late = ToolError(Code.TIMEOUT, f"{claim.tool.name} gave no answer in {timeout:g} seconds.")
-        _store(claim, Outcome(error=late), started)
-    if not job.cancelled():
-        job.add_done_callback(lambda _: _store(claim, _outcome(claim, job), started))
-
-
-def claim_call(call_id: str) -> Claim | None:
-    """Take a queued call, so that no other delivery of its task can. None if it is not to run."""
-    read = rows.first(ToolCall, related=("conversation", "owner"), id=call_id)
-    if read is None or read.state != CallState.QUEUED:
-        return None
-    user = read.conversation.owner
-
-    def claim(log: Log) -> Claim | None:
-        call = log.refresh(read)
-        if call.state != CallState.QUEUED:
-            return None
-        try:
-            tool, code = _recheck(call, user)
-        except ToolError as error:
-            lifecycle.close(log, call, CallState.FAILED, error)
-            lifecycle.resume_if_answered(log)
-            return None
-        due_at = timezone.now() + heartbeat.SILENCE
-        lifecycle.move(log, call, CallState.RUNNING, attempts=call.attempts + 1, due_at=due_at)
-        call.conversation = log.conversation
-        context = ToolContext(user, str(call.conversation_id), idempotency_key=str(call.id))
-        return Claim(call, tool, code, context)
-
-    return apply(read.conversation, claim)
-
-
-def _recheck(call: ToolCall, user: User) -> tuple[Tool, Implementation]:
-    if not user.is_active:
-        raise ToolError(Code.PERMISSION_DENIED, "This user's account is closed.")
-    context = gate.GateContext(current_catalog(), user.role)
-    verdict = gate.judge(call.tool_name, dumps(call.arguments), context, gate.RECHECKS)
-    if verdict.error:
-        raise verdict.error
-    code = registry.tools.get(call.tool_name)
-    if code is None:
-        logger.error("This worker has no code for %s. Check HANDRAIL_TOOLS.", call.tool_name)
-        raise ToolError(Code.UNAVAILABLE, f"{call.tool_name} is not installed.", retryable=False)
-    # The worker's code may be newer than the catalog that the call was judged by.
-    needed = max(spec.permission.strictness for spec in (verdict.tool.spec, code.spec))
-    if needed > Permission(call.permission).strictness or code.spec.writes > call.writes:
-        raise ToolError(
-            Code.CONFLICT,
-            f"{call.tool_name} now needs more approval than this call had.",
-            suggestion="Propose the call again.",
-        )
-    return verdict.tool, code
-
-
-def _invocation(claim: Claim) -> Any:
-    function, context = claim.code.function, claim.context
-    bind = partial(claim.code.signature.bind, claim.call.arguments)
-
-    def run() -> Any:
-        with translation.override(claim.call.conversation.language):
-            return to_json(function(context, **bind()))
-
-    async def run_async() -> Any:
-        with translation.override(claim.call.conversation.language):
-            return to_json(await function(context, **bind()))
-
-    return run_async if inspect.iscoroutinefunction(inspect.unwrap(function)) else run
-
-
-def _outcome(claim: Claim, job: Future[Any]) -> Outcome:
     try:
-        return Outcome(value=job.result())
-    except ToolError as error:
-        return Outcome(error=error)
-    except Exception:
-        logger.exception("%s raised an exception (call %s).", claim.tool.name, claim.call.id)
-        hidden = ToolError(Code.INTERNAL_ERROR, f"{claim.tool.name} failed unexpectedly.")
-        return Outcome(error=hidden, exception=traceback.format_exc())
+        threads.with_connection(_take, call_id)
+    except (InterfaceError, OperationalError) as error:
+        logger.warning("Call %s waits, as the database is out of reach: %s", call_id, error)
 
 
-def _store(claim: Claim, outcome: Outcome, started: float) -> None:
+def _take(call_id: str) -> None:
+    call = rows.first(ToolCall, related=("conversation", "owner"), id=call_id)
+    if call and call.state == CallState.UNKNOWN:
+        start_reconciling(call)
+    elif call and call.state == CallState.QUEUED and (claim := claim_call(call)):
+        supervisor.start(_Attempt(claim).run)
+
+
+class _Attempt:
+    def __init__(self, claim: Claim) -> None:
+        self._claim = claim
+        is_async = inspect.iscoroutinefunction(inspect.unwrap(claim.code.function))
+        work = self._call_async if is_async else self._call
+        self.run = Run(claim.tool.name, claim.timeout, work, self._end, self._time_out, claim.beat)
+
+    def _call(self) -> Any:
+        with translation.override(self._claim.call.conversation.language):
+            return to_json(self._claim.code.function(self._claim.context, **self._prepare()))
+
+    async def _call_async(self) -> Any:
+        with translation.override(self._claim.call.conversation.language):
+            arguments = await asyncio.wrap_future(running.start(self._prepare))
+            return to_json(await self._claim.code.function(self._claim.context, **arguments))
+
+    def _prepare(self) -> dict[str, Any]:
+        claim, call = self._claim, self._claim.call
+        try:
+            if call.card and has_code_checks(call.tool_name):
+                context = gate.GateContext(
+                    claim.catalog,
+                    claim.context.user.role,
+                    progress=call.conversation.workflows,
+                    caller=claim.context,
+                    confirmed=True,
+                )
+                text = dumps(call.arguments)
+                verdict = gate.judge(call.tool_name, text, context, gate.CODE_RECHECKS)
+                if verdict.error:
+                    raise verdict.error
+                require_approved(call, verdict.permission)
+            arguments = claim.code.signature.bind(call.arguments, claim.context)
+            if self.run.overdue:
+                raise ToolError(Code.TIMEOUT, "The checks took too long, so the call did not run.")
+        except Exception as error:
+            raise NotStarted from error
+        return arguments
+
+    def _time_out(self) -> None:
+        message = f"{self.run.tool} gave no answer in {self.run.timeout:g} seconds."
+        self._store(Outcome(error=ToolError(Code.TIMEOUT, message), in_doubt=True, is_fault=True))
+
+    def _end(self, job: running.Job) -> None:
+        claim = self._claim
+        try:
+            outcome = outcome_of(job, claim.call, claim.tool, claim.context, late=self.run.overdue)
+            self._store(outcome, late=self.run.overdue)
+        finally:
+            supervisor.free_place(claim.tool.name)
+            if claim.hold:
+                _persistently(claim.hold.release)
+
+    def _store(self, outcome: Outcome, *, late: bool = False) -> None:
+        claim = self._claim
+        if outcome.error:
+            outcome.error.or_try(
+                claim.catalog.alternatives(claim.tool.name, claim.context.user.role)
+            )
+        elapsed_ms = (time.monotonic() - self.run.started) * 1000
+
+        def store() -> None:
+            retried = record_outcome(claim.call, outcome, elapsed_ms, may_retry=not claim.is_trial)
+            if late or retried:
+                return
+            if outcome.is_fault:
+                breakers.note_fault(claim.tool.name)
+            elif claim.breaker_has_faults:
+                breakers.reset(claim.tool.name)
+
+        _persistently(store)
+
+
+def _persistently(work: Callable[[], None]) -> None:
     """Keep trying while the database is away: this is the only record of what happened."""
-    elapsed_ms = (time.perf_counter() - started) * 1000
     for _ in range(_STORE_ATTEMPTS):
         try:
-            threads.submit(record_outcome, claim.call, claim.tool, outcome, elapsed_ms).result()
+            return threads.submit(work).result()
         except (InterfaceError, OperationalError) as error:
-            logger.warning("The outcome of call %s is not stored yet: %s", claim.call.id, error)
+            logger.warning("The outcome of a call is not stored yet: %s", error)
             time.sleep(1)
-        else:
-            return
+    return None

@@ -1,20 +1,22 @@
-"""A call's transitions, each with the events that tell of it."""
+"""A call's transitions, and all that follows from each."""
 
 from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from conversations.log import Log
 from conversations.models import TurnState
+from tools import workflows
+from tools.announcements import announce, report_outcome
 from tools.dispatch import dispatch
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
-from tools.results import outcome_text
+from tools.registry import registry
 
 # A task that no worker has claimed by then is sent again.
 RESEND_AFTER = timedelta(seconds=4)
+RECONCILE_AFTER = timedelta(seconds=3)
 # The turn waits for a call in these states. Any other state is the call's result.
 IN_FLIGHT = (CallState.AWAITING_USER, CallState.QUEUED, CallState.RUNNING)
 
@@ -25,31 +27,59 @@ def add_calls(log: Log, calls: list[ToolCall]) -> None:
     for call in calls:
         call.answered_as = ""
         log.batch.insert(call)
+        if call.state == CallState.QUEUED:
+            _send(log, call)
         _enter(log, call, CallState(call.state))
 
 
 def move(log: Log, call: ToolCall, state: CallState, **changes: Any) -> None:
     """The call must have been read through the log, which holds only while nothing else moves."""
-    answered = bool(call.answered_as)
+    was_answered, was = bool(call.answered_as), call.state
     log.batch.change(call, **{"due_at": None, **changes})
+    if state == CallState.QUEUED and not _follows_another_write(log, call):
+        _send(log, call)
+    code = registry.tools.get(call.tool_name)
+    if state == CallState.UNKNOWN and code and code.reconcile:
+        log.batch.change(call, due_at=timezone.now() + RECONCILE_AFTER)
     _enter(log, call, state)
-    if answered and state not in IN_FLIGHT:
-        _report_late_outcome(log, call)
+    clicked = was == CallState.AWAITING_USER and state in (
+        CallState.QUEUED,
+        CallState.AWAITING_STAFF,
+    )
+    log.conversation.workflows = workflows.advance(
+        log.conversation.workflows,
+        call.tool_name,
+        "confirmed" if clicked else state,
+        call.arguments,
+        call.result,
+    )
+    if state == CallState.UNKNOWN or (was_answered and state not in IN_FLIGHT):
+        report_outcome(log, call, to_model=was_answered)
 
 
 def close(log: Log, call: ToolCall, state: CallState, error: ToolError, **changes: Any) -> None:
-    move(log, call, state, error=error.as_json(), **changes)
+    """End a call as not done, unless an earlier attempt leaves that in doubt."""
+    move(log, call, CallState.UNKNOWN if call.doubts else state, error=error.as_json(), **changes)
+
+
+def retry(log: Log, call: ToolCall, pause: float) -> None:
+    _send(log, call, pause)
+    _enter(log, call, CallState.QUEUED)
 
 
 def unanswered(log: Log) -> list[ToolCall]:
-    """The calls that the live turn is waiting for."""
+    """The calls that the live turn is waiting for, in the order the model made them."""
     if not log.conversation.missing_results:
         return []
     calls = log.select(ToolCall, answered_as="", order_by="position")
     return [call for call in calls if not call.answered_as]
 
 
-def resume_if_answered(log: Log) -> None:
+def carry_on(log: Log) -> None:
+    """After any change to a call: start the next write or, with all results in, the next round."""
+    write = next((call for call in unanswered(log) if call.writes), None)
+    if write and write.state == CallState.QUEUED and write.queued_at is None:
+        _send(log, write)
     conversation = log.conversation
     if conversation.turn_state == TurnState.WAITING and not conversation.missing_results:
         log.move_turn(TurnState.RUNNING)
@@ -64,50 +94,26 @@ def abandon_calls(log: Log, reason: str) -> None:
             close(log, call, CallState.CANCELLED, ToolError(Code.CANCELLED, reason))
 
 
+def _follows_another_write(log: Log, call: ToolCall) -> bool:
+    """Cards are decided in any order, but their writes run in the order they were proposed."""
+    if not call.writes or not call.position or call.answered_as:
+        return False
+    return any(other.writes and other.position < call.position for other in unanswered(log))
+
+
+def _send(log: Log, call: ToolCall, pause: float = 0) -> None:
+    start = timezone.now() + timedelta(seconds=pause)
+    log.batch.change(call, queued_at=start, due_at=start + RESEND_AFTER)
+    log.after_commit.append(lambda: dispatch(call.id, pause or None))
+
+
 def _enter(log: Log, call: ToolCall, state: CallState) -> None:
     log.batch.change(call, state=state)
-    if state == CallState.QUEUED:
-        now = timezone.now()
-        log.batch.change(call, queued_at=now, due_at=now + RESEND_AFTER)
-        log.after_commit.append(lambda: dispatch(call))
-    elif state not in IN_FLIGHT and not call.answered_as:
+    if state not in IN_FLIGHT and not call.answered_as:
         _answer(log, call)
-    _announce(log, call)
+    announce(log, call)
 
 
 def _answer(log: Log, call: ToolCall) -> None:
     log.batch.change(call, answered_as=call.state)
     log.conversation.missing_results -= 1
-
-
-def _announce(log: Log, call: ToolCall) -> None:
-    log.emit("call", id=str(call.id), label=call.label, state=call.state)
-    if call.card:
-        log.emit("card", id=str(call.id), state=call.state, **call.card, status=_status(call))
-
-
-def _status(call: ToolCall) -> str:
-    """A card's state in words. It comes from the stored outcome, whatever the model says."""
-    return {
-        CallState.AWAITING_USER: _("Needs your confirmation"),
-        CallState.AWAITING_STAFF: _("Waiting for staff approval"),
-        CallState.QUEUED: _("Confirmed, starting"),
-        CallState.RUNNING: _("In progress"),
-        CallState.SUCCEEDED: _("Done"),
-        CallState.FAILED: _("Not done: it failed"),
-        CallState.UNKNOWN: _("Being checked: we cannot tell yet whether it went through"),
-        CallState.REJECTED: _("Not done: rejected"),
-        CallState.EXPIRED: _("Not done: expired"),
-        CallState.CANCELLED: _("Not done: cancelled"),
-    }[CallState(call.state)]
-
-
-def _report_late_outcome(log: Log, call: ToolCall) -> None:
-    if call.card:
-        log.notify(
-            _("%(action)s. %(status)s.") % {"action": call.card["title"], "status": _status(call)}
-        )
-        log.tell_model(
-            f"The earlier call to {call.tool_name} with {call.arguments_text} is now "
-            f"{call.state}: {outcome_text(call, call.state)}"
-        )

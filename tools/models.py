@@ -13,6 +13,7 @@ class CatalogState(models.Model):
     """One row. Its version rises with every change to the catalog, which it also locks."""
 
     version = models.PositiveIntegerField(default=0)
+    breakers = JSONText(default=dict, help_text="By tool, for those with recent faults.")
 
 
 class CatalogEntry(models.Model):
@@ -70,6 +71,11 @@ class ToolCall(models.Model):
     gate = JSONText()
     permission = models.CharField(max_length=16, blank=True)
     writes = models.BooleanField(default=False)
+    retry_safe = models.BooleanField(default=False)
+    vouches = models.BooleanField(default=True, help_text="Its result is a source of identifiers.")
+    lock_key = models.CharField(max_length=64, blank=True)
+    # For a write, a digest of what makes another one the same action.
+    action = models.CharField(max_length=64, null=True)  # noqa: DJ001  Nulls stay out of the index.
     label = models.TextField()
     card: Any = JSONText(null=True)
 
@@ -77,8 +83,11 @@ class ToolCall(models.Model):
     # When the sweep should look: a card expires, a task is sent again, a heartbeat has lapsed.
     due_at = models.DateTimeField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    doubts = JSONText(default=list, help_text="The attempts that may have taken effect unseen.")
+    alive_until = models.DateTimeField(null=True, help_text="Its worker's heartbeat.")
     result = models.TextField(blank=True, help_text="As the model is shown it.")
     result_truncated = models.BooleanField(default=False)
+    summary: Any = JSONText(null=True)
     error: Any = JSONText(null=True)
     exception = models.TextField(blank=True, help_text="A traceback, for staff only.")
     # The state that the model was given as this call's one result. Empty until it has one.
@@ -86,7 +95,7 @@ class ToolCall(models.Model):
 
     decided_by = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
-    queued_at = models.DateTimeField(null=True)
+    queued_at = models.DateTimeField(null=True, help_text="From when it may be claimed.")
     execution_ms = models.FloatField(null=True)
     token_cost = models.PositiveIntegerField(default=0)
 
@@ -99,5 +108,21 @@ class ToolCall(models.Model):
         indexes = [
             models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="call_due"
-            )
+            ),
+            models.Index(
+                fields=["action"], condition=models.Q(action__isnull=False), name="call_action"
+            ),
         ]
+
+
+class StoredResult(models.Model):
+    """The whole of a result that the model was shown only part of, with its secrets masked."""
+
+    call = models.OneToOneField(ToolCall, models.CASCADE, primary_key=True, related_name="whole")
+    text = models.TextField()
+
+
+class Lock(models.Model):
+    key = models.CharField(max_length=64, primary_key=True)
+    holder = models.UUIDField()
+    until = models.DateTimeField()

@@ -1,67 +1,75 @@
-"""What a run's end means for its call."""
+"""What the end of an attempt means for its call: a result, another attempt, or doubt."""
 
-from dataclasses import dataclass
+import random
 from typing import Any
+
+from django.conf import settings
 
 from conversations.log import Log, apply
 from storage.fields import storable
 from tools import lifecycle
-from tools.catalog import Tool
-from tools.errors import Code, ToolError
-from tools.models import CallState, ToolCall
-from tools.results import shape
-from tools.wording import fill, translated
+from tools.endings import Outcome
+from tools.errors import ToolError
+from tools.models import CallState, StoredResult, ToolCall
 
-# A write that ends in one of these may have taken effect all the same.
-_INCONCLUSIVE = (Code.TIMEOUT, Code.INTERNAL_ERROR, Code.OUTCOME_UNKNOWN)
+_OPEN = (CallState.QUEUED, CallState.RUNNING)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    value: Any = None
-    error: ToolError | None = None
-    exception: str = ""
+def record_outcome(
+    claimed: ToolCall, outcome: Outcome, elapsed_ms: float, *, may_retry: bool
+) -> bool:
+    """Returns whether the call will be tried again. The outcome may be late, or stored already."""
+    trace: dict[str, Any] = {"execution_ms": round(elapsed_ms, 2)}
+    if outcome.exception:
+        trace["exception"] = storable(outcome.exception)
+    attempt = claimed.attempts
 
-
-def record_outcome(claimed: ToolCall, tool: Tool, outcome: Outcome, elapsed_ms: float) -> None:
-    result, truncated = ("", False) if outcome.error else shape(outcome.value)
-    trace = {"execution_ms": round(elapsed_ms, 2), "exception": storable(outcome.exception)}
-
-    def record(log: Log) -> None:
+    def record(log: Log) -> bool:
         call = log.refresh(claimed)
-        # `unknown` too: a result that comes after the deadline still settles a write.
-        is_open = call.state in (CallState.RUNNING, CallState.UNKNOWN)
-        if not is_open or call.attempts != claimed.attempts:
-            return
-        if outcome.error:
-            fail(log, call, outcome.error, **trace)
-        else:
-            lifecycle.move(
-                log,
-                call,
-                CallState.SUCCEEDED,
-                result=result,
-                result_truncated=truncated,
-                error=None,
-                card=_with_receipt(call, tool, outcome.value),
-                **trace,
-            )
-        lifecycle.resume_if_answered(log)
+        if outcome.error is None:
+            # Even after a person has settled it as not done: the tool knows better.
+            if call.state in _OPEN or attempt in call.doubts:
+                succeed(log, call, outcome, **trace)
+        elif call.state == CallState.RUNNING and call.attempts == attempt:
+            log.batch.change(call, **trace)
+            end_attempt(log, call, outcome.error, in_doubt=outcome.in_doubt, may_retry=may_retry)
+        elif attempt in call.doubts and not outcome.in_doubt:
+            log.batch.change(call, doubts=[n for n in call.doubts if n != attempt], **trace)
+            if call.state == CallState.UNKNOWN and not call.doubts:
+                lifecycle.close(log, call, CallState.FAILED, outcome.error)
+        lifecycle.carry_on(log)
+        return call.state == CallState.QUEUED
 
-    apply(claimed.conversation, record)
+    return apply(claimed.conversation, record)
 
 
-def fail(log: Log, call: ToolCall, error: ToolError, **changes: Any) -> None:
-    """End a call that had started to run."""
-    state = CallState.UNKNOWN if call.writes and error.code in _INCONCLUSIVE else CallState.FAILED
-    if state == call.state:
-        log.batch.change(call, **changes)
+def succeed(log: Log, call: ToolCall, outcome: Outcome, **changes: Any) -> None:
+    assert outcome.result
+    if outcome.result.stored is not None:
+        log.batch.insert(StoredResult(call_id=call.id, text=outcome.result.stored))
+    if outcome.receipt:
+        changes["card"] = call.card | {"receipt": storable(outcome.receipt)}
+    lifecycle.move(
+        log,
+        call,
+        CallState.SUCCEEDED,
+        result=outcome.result.shown,
+        result_truncated=outcome.result.truncated,
+        error=None,
+        doubts=[],
+        **changes,
+    )
+
+
+def end_attempt(
+    log: Log, call: ToolCall, error: ToolError, *, in_doubt: bool, may_retry: bool = True
+) -> None:
+    if call.writes and in_doubt:
+        log.batch.change(call, doubts=[*call.doubts, call.attempts])
+    wanted = may_retry and error.retryable and not call.answered_as
+    if wanted and call.retry_safe and call.attempts <= settings.TOOL_RETRIES:
+        log.batch.change(call, error=error.as_json())
+        pause = settings.RETRY_BACKOFF * 2 ** (call.attempts - 1) * random.uniform(0.8, 1.2)
+        lifecycle.retry(log, call, pause)
     else:
-        lifecycle.close(log, call, state, error, **changes)
-
-
-def _with_receipt(call: ToolCall, tool: Tool, value: Any) -> Any:
-    if not call.card or not tool.spec.receipt:
-        return call.card
-    values = call.arguments | (value if isinstance(value, dict) else {})
-    return call.card | {"receipt": fill(translated(tool.spec.receipt), values)}
+        lifecycle.close(log, call, CallState.FAILED, error)

@@ -1,4 +1,4 @@
-"""Repairs for calls whose task or worker went missing."""
+"""Repairs for calls whose task or worker went missing. Each says whether to send a task."""
 
 from datetime import timedelta
 
@@ -9,26 +9,33 @@ from conversations.log import Log
 from tools import lifecycle
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
-from tools.outcomes import fail
+from tools.outcomes import end_attempt
 
-_MAX_ATTEMPTS = 3
+_LONGEST_BETWEEN_RECONCILING = timedelta(hours=1)
 
 
 def recover_queued(log: Log, call: ToolCall) -> bool:
-    """Returns whether the call's task should be sent again."""
     now = timezone.now()
-    waited = now - (call.queued_at or now)
-    if waited > timedelta(seconds=settings.QUEUE_TIMEOUT):
-        error = ToolError(Code.UNAVAILABLE, "No worker took the call in time, so it did not run.")
+    if now - (call.queued_at or now) > timedelta(seconds=settings.QUEUE_TIMEOUT):
+        error = ToolError(Code.UNAVAILABLE, "The call could not be started in time.")
         lifecycle.close(log, call, CallState.FAILED, error)
         return False
     log.batch.change(call, due_at=now + lifecycle.RESEND_AFTER)
     return True
 
 
-def recover_running(log: Log, call: ToolCall) -> None:
-    """Its worker has gone silent. A read can safely start again, and a write cannot."""
-    if not call.writes and call.attempts < _MAX_ATTEMPTS and not call.answered_as:
-        lifecycle.move(log, call, CallState.QUEUED)
+def recover_running(log: Log, call: ToolCall) -> bool:
+    if call.alive_until and call.alive_until > timezone.now():
+        log.batch.change(call, due_at=call.alive_until)
     else:
-        fail(log, call, ToolError(Code.TIMEOUT, "The worker stopped while running this call."))
+        error = ToolError(Code.TIMEOUT, "The worker stopped while running this call.")
+        end_attempt(log, call, error, in_doubt=True)
+    return False
+
+
+def recover_unknown(log: Log, call: ToolCall) -> bool:
+    """Have it reconciled, less often as it ages."""
+    now = timezone.now()
+    pause = max((now - (call.queued_at or now)) / 4, lifecycle.RECONCILE_AFTER)
+    log.batch.change(call, due_at=now + min(pause, _LONGEST_BETWEEN_RECONCILING))
+    return True

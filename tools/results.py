@@ -10,8 +10,6 @@ from storage.fields import storable
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
 
-MAX_CHARACTERS = 12_000
-
 _PENDING: dict[str, dict[str, Any]] = {
     CallState.AWAITING_STAFF: {
         "status": "awaiting_staff",
@@ -39,18 +37,15 @@ def to_json(value: Any) -> Any:
         return f"The tool succeeded, but its {type(value).__name__} result has no JSON form."
 
 
-def shape(value: Any, budget: int = MAX_CHARACTERS) -> tuple[str, bool]:
-    """The text that the model gets for a result, and whether it was cut."""
-    text = storable(value) if isinstance(value, str) and value else dumps(value)
-    if len(text) <= budget:
-        return text, False
-    return dumps({"truncated": True, "original_length": len(text), "start": text[:budget]}), True
+def result_id(call: ToolCall) -> str:
+    """A short name for a result, which is unique in its conversation."""
+    return f"r{call.message_position}-{call.position}"
 
 
 def outcome_text(call: ToolCall, state: str) -> str:
     """What the model is told of the call as it stood in this state."""
     if state == CallState.SUCCEEDED:
-        return call.result
+        return str((call.summary or {}).get("shown") or call.result)
     return dumps(_PENDING.get(state) or {"error": call.error})
 
 

@@ -1,16 +1,16 @@
 """Running a deployment's code where a hang can be walked away from.
 
-A coroutine runs on one shared event loop and can be cancelled. A plain function cannot be
-stopped, so it gets a daemon thread that is left behind if it overruns.
+A coroutine runs on a shared event loop and can be cancelled. A plain function cannot be stopped,
+so it gets a daemon thread that is left behind if it overruns.
 """
 
 import asyncio
 import inspect
 import queue
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
 from typing import Any
 
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
@@ -19,71 +19,120 @@ from django.db import connections
 from storage.threads import with_connection
 
 _IDLE_SECONDS = 30
+_TICK_SECONDS = 0.25
+_BLOCKED_AFTER_SECONDS = 1.5
 
-_Job = tuple[Future[Any], Callable[[], Any]]
+
+class Job(Future[Any]):
+    """Done only when the code has really ended, however it was told to stop."""
+
+    def __init__(self, work: Callable[[], Any]) -> None:
+        super().__init__()
+        self.work = work
+        self.interrupt: Callable[[], object] = lambda: None
+        self.set_running_or_notify_cancel()
+
+    def fail(self, error: BaseException) -> None:
+        # A tool that calls `sys.exit()` fails; it does not take the process along.
+        self.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+
+
+class _Loop:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._tasks: dict[Job, asyncio.Task[None]] = {}
+        self._ticked = time.monotonic()
+        self._loop.call_soon(self._tick)
+        threading.Thread(target=self._loop.run_forever, name="async-tools", daemon=True).start()
+
+    @property
+    def is_blocked(self) -> bool:
+        return time.monotonic() - self._ticked > _BLOCKED_AFTER_SECONDS
+
+    def start(self, job: Job) -> None:
+        def begin() -> None:
+            self._tasks[job] = task = self._loop.create_task(_run_async(job))
+            task.add_done_callback(lambda _: end())
+
+        def end() -> None:
+            del self._tasks[job]
+            if not job.done():  # Cancelled before it began.
+                job.fail(asyncio.CancelledError())
+
+        def cancel() -> None:
+            if job in self._tasks:
+                self._tasks[job].cancel()
+
+        job.interrupt = lambda: self._loop.call_soon_threadsafe(cancel)
+        self._loop.call_soon_threadsafe(begin)
+
+    def _tick(self) -> None:
+        if _loop not in (self, None) and not self._tasks and not self.is_blocked:
+            self._loop.stop()
+        self._ticked = time.monotonic()
+        self._loop.call_later(_TICK_SECONDS, self._tick)
+
+
+_lock = threading.Lock()
+_loop: _Loop | None = None
 # The inboxes of the idle threads. The latest is reused first, so spare ones time out.
-_idle: list[queue.SimpleQueue[_Job]] = []
-_idle_lock = threading.Lock()
+_idle: list[queue.SimpleQueue[Job]] = []
 
 
-def start(work: Callable[[], Any]) -> Future[Any]:
-    """Begin `work` at once. Cancelling the future cancels a coroutine and leaves a function be."""
+def start(work: Callable[[], Any], then: Callable[[Job], object] | None = None) -> Job:
+    """Begin `work` at once. `then` is called when it ends, on a thread where it may block."""
+    global _loop
+    job = Job(work)
     if inspect.iscoroutinefunction(work):
-        return asyncio.run_coroutine_threadsafe(_run_async(work), _shared_loop())
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-    with _idle_lock:
+        if then:
+            job.add_done_callback(lambda _: start(lambda: then(job)))
+        with _lock:
+            # A coroutine that blocks its loop is left there, so that it cannot starve the rest.
+            if _loop is None or _loop.is_blocked:
+                _loop = None
+                _loop = _Loop()
+            _loop.start(job)
+        return job
+    if then:
+        job.add_done_callback(lambda _: then(job))
+    with _lock:
         inbox = _idle.pop() if _idle else None
     if inbox is None:
         inbox = queue.SimpleQueue()
         threading.Thread(target=_serve, args=(inbox,), name="tool", daemon=True).start()
-    inbox.put((future, work))
-    return future
+    inbox.put(job)
+    return job
 
 
-def _serve(inbox: queue.SimpleQueue[_Job]) -> None:
+def _serve(inbox: queue.SimpleQueue[Job]) -> None:
     while True:
         try:
-            future, work = inbox.get(timeout=_IDLE_SECONDS)
+            _run(inbox.get(timeout=_IDLE_SECONDS))
         except queue.Empty:
-            with _idle_lock:
+            with _lock:
                 if inbox not in _idle:  # Taken just now: a job is on its way.
                     continue
                 _idle.remove(inbox)
             connections.close_all()
             return
-        try:
-            future.set_result(with_connection(work))
-        except BaseException as error:
-            future.set_exception(_contained(error))
-        del future, work
-        with _idle_lock:
+        with _lock:
             _idle.append(inbox)
 
 
-async def _run_async(work: Callable[[], Any]) -> Any:
+def _run(job: Job) -> None:
+    try:
+        value = with_connection(job.work)
+    except BaseException as error:
+        job.fail(error)
+    else:
+        job.set_result(value)
+
+
+async def _run_async(job: Job) -> None:
     # Without a context of its own, every tool's ORM calls would queue on one thread.
     async with ThreadSensitiveContext():
         try:
-            return await work()
-        except (SystemExit, KeyboardInterrupt) as error:
-            raise _contained(error) from error
-        finally:
-            await sync_to_async(connections.close_all)()
-
-
-def _contained(error: BaseException) -> Exception:
-    """A tool that calls `sys.exit()` fails; it does not take the process along."""
-    return error if isinstance(error, Exception) else RuntimeError(repr(error))
-
-
-@cache
-def _loop_once() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="async-tools", daemon=True).start()
-    return loop
-
-
-def _shared_loop() -> asyncio.AbstractEventLoop:
-    with _idle_lock:
-        return _loop_once()
+            job.set_result(await job.work())
+        except BaseException as error:
+            job.fail(error)
+        await sync_to_async(connections.close_all)()

@@ -24,6 +24,24 @@ from tools.specs import explain
 
 
 @dataclass(frozen=True)
+class ToolContext:
+    """Who a call is for. Identity comes from here, never from an argument."""
+
+    user: Any
+    """The customer, an `accounts.models.User`."""
+    conversation_id: str
+    idempotency_key: str
+    """The same for every attempt at one call, and different for every call."""
+
+
+@dataclass(frozen=True)
+class Injected:
+    """Marks an argument that the server supplies. The model neither sees it nor can set it."""
+
+    supply: Callable[[ToolContext], Any]
+
+
+@dataclass(frozen=True)
 class Grounded:
     """Marks an argument as an identifier that the model must not invent, or with False as none."""
 
@@ -36,21 +54,26 @@ class Grounded:
 
 
 class Signature:
-    def __init__(self, function: Callable[..., Any], *, context_type: type) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
         try:
             hints = typing.get_type_hints(function, include_extras=True)
         except NameError as error:
             raise DefinitionError(f"an annotation cannot be resolved: {error}") from None
         parameters = list(inspect.signature(function).parameters.values())
-        if not parameters or hints.get(parameters[0].name, context_type) is not context_type:
+        if not parameters or hints.get(parameters[0].name, ToolContext) is not ToolContext:
             raise DefinitionError("its first parameter must be `ctx: ToolContext`")
         fields: dict[str, Any] = {}
         self._names: dict[str, str] = {}
+        self.injected: dict[str, Injected] = {}
         for index, parameter in enumerate(parameters[1:]):
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise DefinitionError(f"`{parameter}` cannot be passed by name")
             if parameter.name not in hints:
                 raise DefinitionError(f"parameter `{parameter.name}` needs a type annotation")
+            marks = getattr(hints[parameter.name], "__metadata__", ())
+            if injected := next((mark for mark in marks if isinstance(mark, Injected)), None):
+                self.injected[parameter.name] = injected
+                continue
             # An alias lets a parameter be called `json`, `schema` or `copy`, as BaseModel's are.
             annotation = Annotated[hints[parameter.name], Field(alias=parameter.name)]  # type: ignore[valid-type,name-defined]
             default = ... if parameter.default is parameter.empty else parameter.default
@@ -63,13 +86,14 @@ class Signature:
             raise DefinitionError(f"a parameter has no JSON form: {error.message}") from None
         self.schema = _inline(schema)
 
-    def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    def bind(self, arguments: dict[str, Any], ctx: ToolContext) -> dict[str, Any]:
         """Turn checked JSON into keyword arguments: Decimals, dates, enums and models."""
         try:
             values = self._model.model_validate_json(json.dumps(arguments))
         except ValidationError as error:
             raise ToolError(Code.INVALID_ARGUMENTS, explain(error)) from None
-        return {name: getattr(values, field) for field, name in self._names.items()}
+        given = {name: getattr(values, field) for field, name in self._names.items()}
+        return given | {name: mark.supply(ctx) for name, mark in self.injected.items()}
 
 
 class _PlainSchema(GenerateJsonSchema):

@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -54,6 +54,14 @@ class ToolSpec(Spec):
     label: str = ""
     effect: str = ""
     receipt: str = ""
+    alternatives: list[str] = []
+    injected: list[str] = []
+    ungrounded: Literal["block", "confirm"] = "block"
+    result_chars: int | None = Field(default=None, ge=200)
+    result_fields: list[str] = []
+    mask: list[str] = []
+    summarize: bool = False
+    vouches: bool = True
 
 
 class SceneSpec(Spec):
@@ -64,8 +72,10 @@ class SceneSpec(Spec):
     audience: Audience = Audience.CUSTOMER
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: Exception) -> str:
     """Pydantic's findings as one line that names each place."""
+    if not isinstance(error, ValidationError):
+        return str(error)
     return "; ".join(
         f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")
         for problem in error.errors()[:5]

@@ -60,6 +60,10 @@ class Endpoint:
             settings.MODEL_OPTIONS,
         )
 
+    @classmethod
+    def fallback(cls) -> "Endpoint":
+        return cls(**settings.FALLBACK_MODEL)
+
     @property
     def is_set(self) -> bool:
         return bool(self.name and (self.base_url or self.api_key))

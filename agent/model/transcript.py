@@ -51,6 +51,10 @@ class Reply:
     leaked: str = ""
     """Call markup that came as text, and all that followed it."""
 
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
 
 class Fault(StrEnum):
     NOT_SET = "not_set"

@@ -12,5 +12,6 @@ urlpatterns = [
     path("approvals/<uuid:call_id>/decision/", views.decision, name="decision"),
     path("approvals/<uuid:call_id>/again/", views.again, name="again"),
     path("calls/", views.calls, name="calls"),
+    path("calls/<uuid:call_id>/settle/", views.settle, name="settle"),
     path("model/", views.model, name="model"),
 ]

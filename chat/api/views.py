@@ -11,6 +11,7 @@ from accounts.errors import Forbidden, Refusal
 from agent import actions
 from agent.model.status import model_status
 from approvals.decisions import decide, get_card
+from approvals.settling import settle_call
 from chat import inputs
 from chat.api.access import actor
 from conversations.models import Conversation
@@ -88,6 +89,13 @@ def calls(request: Request) -> Response:
     found = get_conversation(conversation_id=conversation_id, actor=actor(request))
     made = found.calls.select_related("decided_by").order_by("message_position", "position")
     return Response({"results": [trace_of(call) for call in made]})
+
+
+@api_view(["POST"])
+def settle(request: Request, call_id: UUID) -> Response:
+    succeeded = inputs.parse(inputs.Settlement, request.body).outcome == "succeeded"
+    call = settle_call(call_id=call_id, actor=actor(request), succeeded=succeeded)
+    return Response({"id": str(call.id), "state": call.state})
 
 
 @api_view(["GET"])

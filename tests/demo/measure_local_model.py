@@ -18,7 +18,7 @@ from openai import OpenAI
 from agent.prompt import instructions
 from demo.local_model import LocalModel
 from tools import ToolContext, ToolError
-from tools.declare import registry
+from tools.registry import registry
 
 # A conversation is a scene and its requests: the text, the tool wanted and values it must be given.
 # The card is rejected when the text starts with "!".
@@ -123,7 +123,9 @@ class Chat:
         try:
             if reject and tool.spec.writes:
                 raise ToolError("REJECTED", "The customer rejected this action.")
-            result = tool.function(self.context, **tool.signature.bind(json.loads(call.arguments)))
+            result = tool.function(
+                self.context, **tool.signature.bind(json.loads(call.arguments), self.context)
+            )
         except ToolError as error:
             result = {"error": error.as_json()}
         return json.dumps(result, separators=(",", ":"))

@@ -5,7 +5,7 @@ from demo import seed
 from demo.models import Order
 from demo.suggestions import fill
 from demo.tools import orders
-from tools.declare import registry
+from tools.registry import registry
 
 pytestmark = pytest.mark.django_db
 

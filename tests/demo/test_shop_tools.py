@@ -6,7 +6,7 @@ from demo.models import Order, Stock
 from demo.suggestions import fill
 from demo.tools import account, orders, products, returns
 from tools import ToolError
-from tools.declare import registry
+from tools.registry import registry
 
 
 def number(ctx, status):

@@ -98,7 +98,7 @@ def test_stop_closes_the_card(site, customer, chat, card):
     assert customer.approves(card).status_code == 409
 
 
-def test_several_cards_are_decided_in_any_order(site, model, customer, chat):
+def test_several_cards_are_decided_in_any_order_and_run_in_theirs(site, model, customer, chat):
     orders = ["ORD-1001", "ORD-1002", "ORD-1003"]
     model.will(Reply(calls=[call("cancel_order", order_id=order) for order in orders]))
     model.will_say("Two are cancelled.")
@@ -106,13 +106,13 @@ def test_several_cards_are_decided_in_any_order(site, model, customer, chat):
     first, second, third = (chat.until_card() for _ in orders)
 
     customer.approves(third)
-    chat.until("card", id=third["id"], state="succeeded")
+    assert chat.until("card", id=third["id"])["status"] == "Confirmed, after the step above"
     customer.rejects(first)
-    assert len(model.requests) == 1
+    assert (len(model.requests), site.ledger(customer)) == (1, [])
     customer.approves(second)
 
     assert chat.until_ended() == "done"
-    assert [run["order_id"] for run in site.ledger(customer)] == ["ORD-1003", "ORD-1002"]
+    assert [run["order_id"] for run in site.ledger(customer)] == ["ORD-1002", "ORD-1003"]
     assert ["error" in result for result in model.results()] == [True, False, False]
 
 
@@ -186,4 +186,4 @@ def test_a_write_running_at_stop_is_reported_when_it_ends(model, customer, chat)
     assert chat.card(card)["state"] == "succeeded"
     model.will_say("Yes.")
     chat.asks("Did it work?")
-    assert "is now succeeded: written" in model.prompt()
+    assert "is now succeeded" in model.prompt()

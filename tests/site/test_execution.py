@@ -38,7 +38,7 @@ def test_a_coroutine_is_cancelled_at_its_deadline(site, model, customer, chat):
 
     assert chat.asks("Read.") == "done"
     assert model.results()[0]["error"]["code"] == "TIMEOUT"
-    assert wait_until(lambda: site.ledger(customer))[0]["cancelled"]
+    wait_until(lambda: [run["cancelled"] for run in site.ledger(customer)] == [True] * 3)
 
 
 def test_a_write_past_its_deadline_is_unknown_until_its_result_comes(site, model, customer, chat):

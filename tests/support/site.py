@@ -117,7 +117,7 @@ class Site:
         self.env = clean_environment(
             PYTHONPATH=str(ROOT / "tests" / "support" / "tool_modules"),
             HANDRAIL_DATA_DIR=str(folder / "data"),
-            HANDRAIL_TOOLS="" if command == "demo" else "ledger_shop",
+            HANDRAIL_TOOLS="" if command == "demo" else "ledger_shop,guarded_shop",
             HANDRAIL_MODEL="scripted",
             OPENAI_BASE_URL=model.url,
             OPENAI_API_KEY=KEY,

@@ -11,12 +11,13 @@ from tools import Grounded, ToolContext, declare, tool
 from tools.catalog import Catalog, Tool
 from tools.errors import DefinitionError
 from tools.gate import RECHECKS, GateContext, judge
+from tools.registry import Registry
 from tools.schema import check_schema
 
 
 @pytest.fixture(autouse=True)
 def registry(monkeypatch):
-    monkeypatch.setattr(declare, "registry", declare.Registry())
+    monkeypatch.setattr(declare, "registry", Registry())
     return declare.registry
 
 
@@ -70,7 +71,7 @@ def test_arguments_arrive_in_the_functions_own_types(code):
     given = {"lines": [{"sku": "A"}], "amount": 19.99, "day": "2027-01-02"}
 
     assert error_for(code, json.dumps(given)) is None
-    assert code.signature.bind(given) == {
+    assert code.signature.bind(given, None) == {
         "lines": [Line(sku="A")],
         "amount": Decimal("19.99"),
         "day": datetime.date(2027, 1, 2),

@@ -6,13 +6,19 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from config.startup import stored_catalog
+from tools import breakers
 from tools.catalog_file import export_catalog, read_catalog_file
-from tools.catalog_store import current_catalog, store_edits
+from tools.catalog_store import current_catalog, store_edits, switch
 from tools.errors import DefinitionError
+
+_SWITCHES = {
+    "disable": "switch a tool off, even for calls that are already approved",
+    "enable": "switch a tool on, and close its breaker",
+}
 
 
 class Command(BaseCommand):
-    help = "Import or export the catalog of tools and scenes."
+    help = "Import or export the catalog of tools and scenes, or switch a tool on or off."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -21,12 +27,19 @@ class Command(BaseCommand):
         importing.add_argument("file", type=Path)
         importing.add_argument("--json", action="store_true", help="report as JSON")
         actions.add_parser("export", help="print the catalog as JSON")
+        for action, does in _SWITCHES.items():
+            actions.add_parser(action, help=does).add_argument("tool")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         catalog = stored_catalog()
         if action == "export":
             document = export_catalog(catalog)
             self.stdout.write(json.dumps(document, ensure_ascii=False, indent=2))
+        elif action in _SWITCHES:
+            if not switch(options["tool"], on=action == "enable"):
+                raise CommandError(f"There is no tool called {options['tool']}.")
+            breakers.reset(options["tool"])
+            self.stdout.write(f"{options['tool']} is {'on' if action == 'enable' else 'off'}.")
         else:
             self._import(options["file"], as_json=options["json"])
 

@@ -38,7 +38,7 @@ class Command(BaseCommand):
 
     def _catalog(self, path: Path | None) -> Catalog:
         if path is None:
-            if not (catalog := stored_catalog()).tools:
+            if not (catalog := stored_catalog()).scenes:
                 raise CommandError("The catalog is empty. Set HANDRAIL_TOOLS, or pass --catalog.")
             return catalog
         try:

@@ -21,7 +21,8 @@ from config.celery import app
 from config.http import MAX_BODY_BYTES
 from config.startup import load_tools, prepare_database, settle_heap
 from tools.catalog_store import store_declarations
-from tools.declare import registry
+from tools.registry import registry
+from tools.supervisor import supervisor
 
 _NO_MODEL = """\
 No model is set, so the assistant cannot answer yet. Set these and start again:
@@ -126,6 +127,7 @@ def _embedded_worker() -> Iterator[None]:
     try:
         yield
     finally:
-        # An exit status, which lets running calls finish.
+        # An exit status, which is how Celery is asked to stop.
         celery.worker.state.should_stop = 0  # type: ignore[assignment]
         thread.join()
+        supervisor.drain()

@@ -8,7 +8,8 @@ from kombu.exceptions import OperationalError
 
 from config.celery import app
 from config.startup import load_tools, settle_heap
-from tools.declare import registry
+from tools.registry import registry
+from tools.supervisor import supervisor
 
 
 class Command(BaseCommand):
@@ -34,7 +35,10 @@ class Command(BaseCommand):
         self.stdout.flush()
         settle_heap()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", *quiet])
+        try:
+            app.start(["--quiet", "worker", *quiet])
+        finally:
+            supervisor.drain()
 
 
 def _check_services() -> None:

@@ -1,0 +1,61 @@
+"""When a turn must end although the model would go on."""
+
+from enum import StrEnum
+from itertools import groupby
+
+from django.conf import settings
+
+from agent.lease import Lease
+from tools.errors import Code
+from tools.models import CallState, ToolCall
+
+_FAILED = (CallState.BLOCKED, CallState.FAILED)
+_SERVICE_FAULTS = (Code.UNAVAILABLE, Code.TIMEOUT, Code.INTERNAL_ERROR, Code.RATE_LIMITED)
+
+
+class Limit(StrEnum):
+    RETRIES = "retry_limit"
+    ROUNDS = "round_limit"
+    CONVERSATION_TOKENS = "conversation_tokens"
+    DAILY_TOKENS = "daily_tokens"
+
+
+def limit_reached(lease: Lease) -> Limit | None:
+    conversation = lease.conversation
+    if _out_of_retries(lease):
+        return Limit.RETRIES
+    if conversation.rounds >= lease.max_rounds:
+        return Limit.ROUNDS
+    if settings.CONVERSATION_TOKENS and conversation.tokens >= settings.CONVERSATION_TOKENS:
+        return Limit.CONVERSATION_TOKENS
+    return Limit.DAILY_TOKENS if lease.day_is_spent else None
+
+
+def _out_of_retries(lease: Lease) -> bool:
+    failed = [call for call in lease.history.latest_calls if call.state in _FAILED]
+    if any(call.error["code"] == Code.RETRY_LIMIT for call in failed):
+        return True
+    names = {call.tool_name for call in failed}
+    return any(_failures_in_a_row(lease, name) >= settings.RETRY_LIMIT for name in names)
+
+
+def _failures_in_a_row(lease: Lease, name: str) -> int:
+    """Calls made together are one try. From earlier turns, only the service's faults count."""
+    conversation, count = lease.conversation, 0
+    calls = [
+        call
+        for call in reversed(lease.history.all_calls)
+        if call.tool_name == name and call.message_position >= conversation.failures_from
+    ]
+    for position, together in groupby(calls, lambda call: call.message_position):
+        earlier = position < lease.history.last_asked_at
+        if not all(_counts(call, earlier=earlier) for call in together):
+            break
+        count += 1
+    return count
+
+
+def _counts(call: ToolCall, *, earlier: bool) -> bool:
+    if call.state not in _FAILED:
+        return False
+    return not earlier or call.error["code"] in _SERVICE_FAULTS or call.error["retryable"]

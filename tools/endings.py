@@ -1,0 +1,102 @@
+"""From what a tool's code returned or raised, to what is known about its call."""
+
+import copy
+import logging
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
+from django.utils import translation
+
+from tools import shaping
+from tools.catalog import Tool
+from tools.errors import Code, ToolError
+from tools.hooks import Call
+from tools.models import ToolCall
+from tools.registry import call_now, registry
+from tools.results import result_id, to_json
+from tools.running import Job
+from tools.signature import ToolContext
+from tools.wording import fill, translated
+
+logger = logging.getLogger(__name__)
+
+# A tool that raises one of these does not claim that it had no effect.
+_INCONCLUSIVE = (Code.TIMEOUT, Code.INTERNAL_ERROR, Code.OUTCOME_UNKNOWN)
+# Odd input causes these too, and one customer must not be able to open a breaker for all.
+_MAYBE_THE_INPUT = (ArithmeticError, LookupError, ObjectDoesNotExist, TypeError, ValueError)
+# The HTTP and database libraries share no base class for these, but they do share names.
+_PASSING = ("Timeout", "ConnectError", "ConnectionError", "NetworkError", "OperationalError")
+
+
+class NotStarted(Exception):
+    """Its cause kept the tool's own code from being called."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: shaping.Prepared | None = None
+    receipt: str = ""
+    error: ToolError | None = None
+    exception: str = ""
+    in_doubt: bool = False
+    """If it was a write, it may have taken effect all the same."""
+    is_fault: bool = False
+    """The service is to blame, not the request."""
+
+
+def outcome_of(job: Job, call: ToolCall, tool: Tool, ctx: ToolContext, *, late: bool) -> Outcome:
+    error = job.exception()
+    if error is None:
+        return success(job.result(), call, tool, ctx)
+    started = not isinstance(error, NotStarted)
+    cause = error if started else error.__cause__ or error
+    if isinstance(cause, ToolError):
+        unclear = cause.code in _INCONCLUSIVE
+        is_fault = started and (unclear or cause.retryable)
+        # A copy, as a tool may raise one instance again and again.
+        return Outcome(error=copy.copy(cause), in_doubt=started and unclear, is_fault=is_fault)
+    if not late:
+        logger.error("%s raised an exception (call %s).", tool.name, call.id, exc_info=cause)
+    if any(word in kind.__name__ for kind in type(cause).__mro__ for word in _PASSING):
+        hidden = ToolError(Code.UNAVAILABLE, f"{tool.name} could not reach its service.")
+    else:
+        hidden = ToolError(Code.INTERNAL_ERROR, f"{tool.name} failed unexpectedly.")
+    return Outcome(
+        error=hidden,
+        exception="".join(traceback.format_exception(cause)),
+        in_doubt=started,
+        is_fault=started and not isinstance(cause, _MAYBE_THE_INPUT),
+    )
+
+
+def success(value: Any, call: ToolCall, tool: Tool, ctx: ToolContext) -> Outcome:
+    spec, exception = tool.spec, ""
+    try:
+        for hook in registry.after_hooks:
+            seen = Call(ctx, tool.name, copy.deepcopy(call.arguments), bool(call.card))
+            if (rewritten := call_now(hook, seen, value)) is not None:
+                value = to_json(rewritten)
+    except ToolError as refusal:  # The work is done, so only its result can be refused.
+        value = {"withheld": refusal.message}
+    except Exception:
+        logger.exception("A hook failed after call %s.", call.id)
+        value, exception = (
+            {"withheld": "It succeeded, with no result to show."},
+            traceback.format_exc(),
+        )
+    prepared = shaping.prepare(
+        value,
+        budget=spec.result_chars or settings.RESULT_CHARS,
+        fields=spec.result_fields,
+        mask=spec.mask,
+        result_id=result_id(call),
+    )
+    receipt = ""
+    if call.card and spec.receipt:
+        values = call.arguments | (prepared.value if isinstance(prepared.value, dict) else {})
+        with translation.override(call.conversation.language):
+            receipt = fill(translated(spec.receipt), values)
+    return Outcome(result=prepared, receipt=receipt, exception=exception)

@@ -1,0 +1,61 @@
+"""Lock keys: calls that share one run one at a time, across all workers."""
+
+import hashlib
+import uuid
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from storage.tables import execute, table_of
+from tools.dispatch import dispatch
+from tools.models import CallState, Lock, ToolCall
+from tools.provenance import fold
+from tools.registry import Implementation
+from tools.signature import ToolContext
+from tools.wording import fill
+
+_TAKE = """
+    INSERT INTO tools_lock AS held ("key", holder, until) VALUES (%s, %s, %s)
+    ON CONFLICT ("key") DO UPDATE SET holder = excluded.holder, until = excluded.until
+    WHERE held.until < %s
+    RETURNING 1
+"""
+
+
+def lock_key(code: Implementation, ctx: ToolContext, arguments: dict[str, Any]) -> str:
+    if code.lock is None:
+        return ""
+    if isinstance(code.lock, str):
+        key = fill(code.lock, code.signature.bind(arguments, ctx))
+    else:
+        key = code.ask(code.lock, ctx, arguments)
+    return "" if key is None else hashlib.sha256(fold(str(key)).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Hold:
+    """One delivery's hold on a key. It lapses with its worker's heartbeat."""
+
+    call: ToolCall
+    holder: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    def take(self, until: datetime) -> bool:
+        values = [("key", self.call.lock_key), ("holder", self.holder), ("until", until)]
+        return bool(execute(_TAKE, table_of(Lock).parameters([*values, ("until", timezone.now())])))
+
+    def extend(self, until: datetime) -> None:
+        Lock.objects.filter(key=self.call.lock_key, holder=self.holder).update(until=until)
+
+    def release(self) -> None:
+        """Hand on to the call that has waited longest, which stayed queued meanwhile."""
+        Lock.objects.filter(key=self.call.lock_key, holder=self.holder).delete()
+        waiting = ToolCall.objects.filter(
+            due_at__isnull=False,
+            state=CallState.QUEUED,
+            lock_key=self.call.lock_key,
+            queued_at__lte=timezone.now(),
+        ).exclude(pk=self.call.pk)
+        if call_id := waiting.order_by("queued_at").values_list("id", flat=True).first():
+            dispatch(call_id)

@@ -1,0 +1,140 @@
+"""A worker's running calls: their deadlines, their heartbeat, and each tool's share of threads.
+
+Nothing waits for a call. So however many hang, the worker goes on taking those of other tools.
+"""
+
+import logging
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import Error
+
+from storage.threads import with_connection
+from tools import running
+from tools.dispatch import dispatch
+from tools.errors import Code, ToolError
+
+logger = logging.getLogger(__name__)
+
+# After this much silence, a worker is taken for dead.
+SILENCE = timedelta(seconds=10)
+_HEARTBEAT_SECONDS = 2
+_TICK_SECONDS = 0.05
+
+
+@dataclass(eq=False)
+class Run:
+    tool: str
+    timeout: float
+    work: Callable[[], Any]
+    on_end: Callable[[running.Job], None]
+    """Called when the code returns, even long after the deadline."""
+    on_deadline: Callable[[], None] = lambda: None
+    beat: Callable[[], None] = lambda: None
+    started: float = field(default_factory=time.monotonic)
+    overdue: bool = False
+    returned: bool = False
+    deadline_stored: threading.Event = field(default_factory=threading.Event)
+    job: running.Job | None = None
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._runs: set[Run] = set()
+        self._busy = threading.Event()
+        self._places: Counter[str] = Counter()
+        self._waiting: defaultdict[str, dict[UUID, None]] = defaultdict(dict)
+        self._started = False
+
+    def take_place(self, tool: str, call_id: UUID) -> bool:
+        """Reserve one of the tool's places, or else have the call sent again when one is free."""
+        with self._lock:
+            if self._places[tool] < settings.TOOL_CONCURRENCY:
+                self._places[tool] += 1
+                self._waiting[tool].pop(call_id, None)
+                return True
+            if sum(run.overdue for run in self._runs if run.tool == tool) >= self._places[tool]:
+                self._waiting[tool].clear()
+                raise ToolError(Code.UNAVAILABLE, f"{tool} is not responding.", retryable=False)
+            self._waiting[tool][call_id] = None
+            return False
+
+    def free_place(self, tool: str) -> None:
+        with self._lock:
+            self._places[tool] -= 1
+            call_id = next(iter(self._waiting[tool]), None)
+            if call_id:
+                del self._waiting[tool][call_id]
+        if call_id:
+            dispatch(call_id)
+
+    def start(self, run: Run) -> None:
+        with self._lock:
+            if not self._started:
+                self._started = True
+                for loop in (self._watch_deadlines, self._beat):
+                    threading.Thread(target=loop, name="supervisor", daemon=True).start()
+            self._runs.add(run)
+            self._busy.set()
+        run.job = running.start(run.work, lambda job: self._end(run, job))
+
+    def drain(self) -> None:
+        """Wait until every call has stored its outcome or passed its deadline."""
+        while any(run.returned or not run.deadline_stored.is_set() for run in self._runs.copy()):
+            time.sleep(_TICK_SECONDS)
+
+    def _end(self, run: Run, job: running.Job) -> None:
+        with self._lock:
+            run.returned = True
+        try:
+            if run.overdue:
+                run.deadline_stored.wait()
+            run.on_end(job)
+        except Exception:
+            logger.exception("The end of a call to %s could not be handled.", run.tool)
+        finally:
+            with self._lock:
+                self._runs.remove(run)
+                if not self._runs:
+                    self._busy.clear()
+
+    def _watch_deadlines(self) -> None:
+        while self._busy.wait():
+            time.sleep(_TICK_SECONDS)
+            now = time.monotonic()
+            with self._lock:
+                live = (run for run in self._runs if run.job and not (run.overdue or run.returned))
+                for run in [run for run in live if now - run.started > run.timeout]:
+                    run.overdue = True
+                    running.start(lambda run=run: self._give_up(run))  # type: ignore[misc]
+
+    def _give_up(self, run: Run) -> None:
+        try:
+            assert run.job
+            run.job.interrupt()
+            run.on_deadline()
+        except Exception:
+            logger.exception("The deadline of a call to %s could not be handled.", run.tool)
+        finally:
+            run.deadline_stored.set()
+
+    def _beat(self) -> None:
+        while self._busy.wait():
+            time.sleep(_HEARTBEAT_SECONDS)
+            try:
+                for run in self._runs.copy():
+                    if time.monotonic() - run.started > _HEARTBEAT_SECONDS:
+                        with_connection(run.beat)
+            except Error as error:
+                logger.warning("A heartbeat was missed: %s", error)
+
+
+supervisor = Supervisor()
