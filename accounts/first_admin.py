@@ -5,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts import audit
 from accounts.errors import NotFound
 from accounts.models import SetupLink, User
 from accounts.roles import Role
@@ -36,6 +37,7 @@ def create_first_admin(*, secret: str, user: User) -> None:
         raise _used_up()
     user.role = Role.ADMIN
     user.save()
+    audit.record("admin.created", user, user.username)
 
 
 def _has_admin() -> bool:

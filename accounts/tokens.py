@@ -5,7 +5,9 @@ import secrets
 
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
+from accounts import audit
 from accounts.errors import Refusal
 from accounts.models import ApiToken, User
 from accounts.roles import Role
@@ -16,17 +18,22 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def issue_token(*, username: str, role: Role | None = None) -> str:
-    """Make a token, creating the user if needed. A given role replaces the user's own."""
+@transaction.atomic
+def issue_token(*, username: str, role: Role | None = None, email: str | None = None) -> str:
+    """Make a token, creating the user if needed. A given role or address replaces the user's."""
+    changes = {name: value for name, value in {"role": role, "email": email}.items() if value}
     try:
-        User._meta.get_field("username").clean(username, None)
+        for name, value in {"username": username, **changes}.items():
+            User._meta.get_field(name).clean(value, None)  # type: ignore[union-attr]
     except ValidationError as error:
-        raise Refusal("invalid_username", " ".join(error.messages)) from None
+        raise Refusal("invalid_user", " ".join(error.messages)) from None
     user, _ = User.objects.get_or_create(
         username=User.normalize_username(username), defaults={"password": make_password(None)}
     )
-    if role is not None:
-        User.objects.filter(pk=user.pk).update(role=role)
+    if changes:
+        User.objects.filter(pk=user.pk).update(**changes)
+        audit.record("user.changed", None, user.username, fields=list(changes), role=role)
+    audit.record("token.issued", None, user.username)
     token = f"hr_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(user=user, digest=digest(token))
     return token

@@ -12,11 +12,13 @@ from django.utils.translation import gettext as _
 from accounts import limits
 from accounts.errors import Conflict, Refusal, TooMany
 from accounts.models import User
+from agent.asks_for_person import asks_for_person
 from agent.follow_ups import same_again
+from agent.handoff import hand_off
 from approvals.typed_consent import is_bare_yes
 from conversations.hub import hub
 from conversations.log import Log, apply, locked
-from conversations.models import Author, Conversation, Message, Readers, TurnState
+from conversations.models import Author, Conversation, Message, Mode, Readers, Reason, TurnState
 from conversations.reading import require_access
 from storage import rows
 from storage.fields import storable
@@ -55,27 +57,62 @@ def send_message(
 ) -> Message:
     """Store a message and see that it gets an answer. A repeated `client_id` is the same one."""
     require_access(conversation=conversation, actor=actor, as_owner=True)
-    _check_message(text, client_id := storable(client_id))
+    client_id = check_message(text, client_id)
     count_once = cache(lambda: _count_message(actor))
 
     def accept(log: Log) -> Message:
-        # The second condition lets the database use its partial index.
-        if client_id and (earlier := log.select(Message, client_id=client_id, client_id__ne="")):
-            return earlier[0]
+        if earlier := log.already_sent(client_id):
+            return earlier
         count_once()
-        return _add_customers_message(log, text, client_id)
+        conversation = log.conversation
+        conversation.title, conversation.customer_unread = conversation.title or _title(text), 0
+        if conversation.mode != Mode.ASSISTANT:
+            return _add_message_for_staff(log, text, client_id)
+        if asks_for_person(text):
+            return _add_request_for_person(log, text, client_id, actor)
+        return _add_message_for_assistant(log, text, client_id)
 
     return apply(conversation, accept)
 
 
-def _add_customers_message(log: Log, text: str, client_id: str) -> Message:
+def mark_read(*, conversation_id: UUID, actor: User) -> None:
+    with locked(conversation_id) as log:
+        conversation = log.conversation
+        require_access(conversation=conversation, actor=actor)
+        if conversation.owner_id == actor.pk:
+            conversation.customer_unread = 0
+        elif conversation.assignee_id == actor.pk:
+            conversation.staff_unread = 0
+
+
+def _add_message_for_staff(log: Log, text: str, client_id: str) -> Message:
+    log.conversation.staff_unread += 1
+    message = log.add_message(Author.USER, text, client_id=client_id)
+    if is_bare_yes(text) and log.select(ToolCall, state=CallState.AWAITING_USER):
+        _point_to_the_card(log)
+    return message
+
+
+def _add_request_for_person(log: Log, text: str, client_id: str, actor: User) -> Message:
+    log.open_turn()
+    message = log.add_message(Author.USER, text, client_id=client_id)
+    if not log.conversation.turn_is_live:
+        log.move_turn(TurnState.RUNNING)  # So that this message's turn can be seen to end.
+    hand_off(log, Reason.ASKED, actor)
+    return message
+
+
+def _point_to_the_card(log: Log) -> None:
+    log.notify(_("Typing does not confirm an action. Please press Confirm on the card."))
+
+
+def _add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
     conversation = log.conversation
-    conversation.title = conversation.title or _title(text)
     cards = [call for call in lifecycle.unanswered(log) if call.state == CallState.AWAITING_USER]
     if cards and is_bare_yes(text):
         # Kept from the model, which would read it after the result as a new request.
         message = log.add_message(Author.USER, text, client_id=client_id, readers=Readers.CUSTOMER)
-        log.notify(_("Typing does not confirm an action. Please press Confirm on the card."))
+        _point_to_the_card(log)
         return message
     log.open_turn()
     message = log.add_message(Author.USER, text, client_id=client_id)
@@ -109,6 +146,8 @@ def offer_again(*, call: ToolCall, actor: User) -> None:
         require_access(conversation=log.conversation, actor=actor, as_owner=True)
         if call.state not in _NEVER_RAN:
             raise Conflict("card_not_closed", _("This action cannot be offered again."))
+        if log.conversation.mode != Mode.ASSISTANT:
+            raise Conflict("with_staff", _("Please ask the member of our team for this."))
         if log.conversation.turn_is_live:
             raise Conflict("turn_is_live", _("Please finish the current step first."))
         _count_message(actor)
@@ -118,7 +157,8 @@ def offer_again(*, call: ToolCall, actor: User) -> None:
         log.move_turn(TurnState.RUNNING)
 
 
-def _check_message(text: str, client_id: str) -> None:
+def check_message(text: str, client_id: str) -> str:
+    """Returns the client's id as it will be stored."""
     if len(text) > MAX_MESSAGE_LENGTH:
         message = _("The message has %(length)d characters, and the limit is %(limit)d.")
         raise Refusal(
@@ -129,6 +169,7 @@ def _check_message(text: str, client_id: str) -> None:
     if len(client_id) > MAX_CLIENT_ID_LENGTH:
         message = _("client_id may have at most %(limit)d characters.")
         raise Refusal("invalid_request", message % {"limit": MAX_CLIENT_ID_LENGTH})
+    return storable(client_id)
 
 
 def _count_message(actor: User) -> None:

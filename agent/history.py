@@ -9,6 +9,7 @@ from typing import Any
 from agent.model.transcript import Call, Entry
 from conversations.models import Author, Conversation, Message, Readers
 from storage import rows
+from tools.arguments import leaves
 from tools.models import CallState, ToolCall
 from tools.provenance import Source
 from tools.results import outcome_text
@@ -20,6 +21,8 @@ _PREFIX: dict[str, str] = {
     Author.NOTICE: "[Note from the system, not the customer] ",
     Author.OPERATOR: "[A member of staff wrote to the customer] ",
 }
+_HANDBACK_NOTE = "[A note for you from a member of staff, which the customer has not seen] "
+_SHOWN = (Readers.BOTH, Readers.MODEL)
 
 
 @dataclass
@@ -27,6 +30,8 @@ class History:
     messages: list[Message]
     calls: dict[int, list[ToolCall]]
     """By the position of the message that made them."""
+    fresh_from: int = 0
+    """What failed before this position is forgiven."""
 
     @classmethod
     def load(cls, conversation: Conversation, *, forgotten: bool = False) -> "History":
@@ -36,13 +41,13 @@ class History:
         messages = rows.select(
             Message, conversation_id=conversation.id, order_by="position", **where
         )
-        messages = [message for message in messages if message.readers != Readers.CUSTOMER]
+        messages = [message for message in messages if message.readers in _SHOWN]
         calls = defaultdict(list)
         if any(message.role == Author.ASSISTANT for message in messages):
             where = {f"message_position__{side}": edge, "order_by": "position"}
             for call in rows.select(ToolCall, conversation_id=conversation.id, **where):
                 calls[call.message_position].append(call)
-        return cls(messages, calls)
+        return cls(messages, calls, conversation.failures_from)
 
     def calls_of(self, message: Message) -> list[ToolCall]:
         return self.calls.get(message.position, [])
@@ -60,7 +65,7 @@ class History:
     @cached_property
     def last_asked_at(self) -> int:
         asked = (message for message in reversed(self.messages) if message.role == Author.USER)
-        return next((message.position for message in asked), -1)
+        return max(next((message.position for message in asked), -1), self.fresh_from - 1)
 
     def past_calls(self) -> list[PastCall]:
         """The calls that ran. What the gate blocked, it would simply block again."""
@@ -88,6 +93,8 @@ class History:
                 kind: Any = "customer" if message.role == Author.USER else "operator"
                 found.append(Source(kind, str(message.id), message.text))
             for call in self.calls_of(message):
+                if call.edits:
+                    found.append(Source("customer", str(call.id), "\n".join(leaves(call.edits))))
                 if call.state == CallState.SUCCEEDED and call.vouches:
                     # Of a summary, only what code took from the result counts.
                     texts = [call.result, "\n".join((call.summary or {}).get("facts", ()))]
@@ -99,7 +106,8 @@ class History:
 
     def _entry(self, message: Message, signature: str) -> Entry:
         if message.role != Author.ASSISTANT:
-            text = _PREFIX.get(message.role, "") + message.text
+            is_note = (message.role, message.readers) == (Author.OPERATOR, Readers.MODEL)
+            text = (_HANDBACK_NOTE if is_note else _PREFIX.get(message.role, "")) + message.text
             from_customer = message.role == Author.USER
             return Entry("user", text, position=message.position, from_customer=from_customer)
         calls = [_sendable(call, signature) for call in self.calls_of(message)]

@@ -1,11 +1,11 @@
-"""When a turn must end although the model would go on."""
+"""When a conversation must go to a person. The model has no say in this."""
 
-from enum import StrEnum
 from itertools import groupby
 
 from django.conf import settings
 
 from agent.lease import Lease
+from conversations.models import Reason
 from tools.errors import Code
 from tools.models import CallState, ToolCall
 
@@ -13,22 +13,24 @@ _FAILED = (CallState.BLOCKED, CallState.FAILED)
 _SERVICE_FAULTS = (Code.UNAVAILABLE, Code.TIMEOUT, Code.INTERNAL_ERROR, Code.RATE_LIMITED)
 
 
-class Limit(StrEnum):
-    RETRIES = "retry_limit"
-    ROUNDS = "round_limit"
-    CONVERSATION_TOKENS = "conversation_tokens"
-    DAILY_TOKENS = "daily_tokens"
-
-
-def limit_reached(lease: Lease) -> Limit | None:
+def limit_reached(lease: Lease) -> Reason | None:
     conversation = lease.conversation
     if _out_of_retries(lease):
-        return Limit.RETRIES
+        return Reason.RETRIES
+    if _no_way_forward(lease.history.latest_calls):
+        return Reason.BREAKER
     if conversation.rounds >= lease.max_rounds:
-        return Limit.ROUNDS
+        return Reason.ROUNDS
     if settings.CONVERSATION_TOKENS and conversation.tokens >= settings.CONVERSATION_TOKENS:
-        return Limit.CONVERSATION_TOKENS
-    return Limit.DAILY_TOKENS if lease.day_is_spent else None
+        return Reason.CONVERSATION_TOKENS
+    return Reason.DAILY_TOKENS if lease.day_is_spent else None
+
+
+def _no_way_forward(calls: list[ToolCall]) -> bool:
+    errors: list[dict[str, str]] = [call.error if call.state in _FAILED else {} for call in calls]
+    return bool(calls) and all(
+        error.get("code") == Code.SERVICE_DOWN and "alternatives" not in error for error in errors
+    )
 
 
 def _out_of_retries(lease: Lease) -> bool:

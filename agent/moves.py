@@ -28,12 +28,20 @@ _READ_RESULT: dict[str, Any] = {
         "additionalProperties": False,
     },
 }
+ASK_FOR_PERSON = "ask_for_person"
+_ASK_FOR_PERSON = {
+    "name": ASK_FOR_PERSON,
+    "description": "Hand the conversation to a member of staff. Only when the customer wants a "
+    "person, or needs something done that no tool can do.",
+    "parameters": {"type": "object", "properties": {}},
+}
 _read_result_validator = make_validator(_READ_RESULT["parameters"])
 
 
 def offered_moves(lease: Lease) -> list[dict[str, Any]]:
     """They go after the tools, so that the cached beginning of the list stays as it is."""
-    return [_READ_RESULT] if any(call.result_truncated for call in lease.history.all_calls) else []
+    anything_cut = any(call.result_truncated for call in lease.history.all_calls)
+    return [_ASK_FOR_PERSON, *([_READ_RESULT] if anything_cut else [])]
 
 
 def _read_result(lease: Lease, call: ToolCall) -> ToolCall:
@@ -59,4 +67,13 @@ def _read_result(lease: Lease, call: ToolCall) -> ToolCall:
     return call
 
 
-MOVES: dict[str, Callable[[Lease, ToolCall], ToolCall]] = {"read_result": _read_result}
+def _ask_for_person(lease: Lease, call: ToolCall) -> ToolCall:
+    call.state, call.label = CallState.SUCCEEDED, _("Asking our team")
+    call.result, call.vouches = "The conversation was handed to staff.", False
+    return call
+
+
+MOVES: dict[str, Callable[[Lease, ToolCall], ToolCall]] = {
+    "read_result": _read_result,
+    ASK_FOR_PERSON: _ask_for_person,
+}

@@ -2,8 +2,11 @@
 
 from django.utils.translation import gettext as _
 
-from agent.limits import Limit
 from agent.model.transcript import Fault
+from conversations.models import Reason
+
+# After these the customer is better off with a person. The others concern one request.
+MODEL_IS_DOWN = (Fault.BUSY, Fault.DOWN, Fault.KEY_REFUSED, Fault.TOO_SLOW)
 
 
 def fault_notice(fault: Fault) -> str:
@@ -19,22 +22,18 @@ def fault_notice(fault: Fault) -> str:
         Fault.DOWN: _("The assistant's model is not responding."),
         Fault.TOO_SLOW: _("The assistant's model took too long to answer."),
     }
-    return with_reassurance(causes[fault])
+    return causes[fault] if fault in MODEL_IS_DOWN else with_reassurance(causes[fault])
 
 
-def limit_notice(limit: Limit) -> str:
+def limit_notice(limit: Reason) -> str:
     return {
-        Limit.RETRIES: _("The assistant tried several times and could not do this, so it stopped."),
-        Limit.ROUNDS: _(
-            "The assistant has reached its limit of steps for one message. "
-            "What it has done so far is kept: write “continue” and it will go on."
+        Reason.RETRIES: _("The assistant tried several times and could not do this."),
+        Reason.ROUNDS: _("The assistant has reached its limit of steps. What it has done is kept."),
+        Reason.BREAKER: _("A service that the assistant needs for this is down."),
+        Reason.CONVERSATION_TOKENS: _(
+            "This conversation has reached the assistant's length limit."
         ),
-        Limit.CONVERSATION_TOKENS: _(
-            "This conversation has reached its length limit. Please start a new one."
-        ),
-        Limit.DAILY_TOKENS: _(
-            "The assistant has reached its limit for today. Please try tomorrow."
-        ),
+        Reason.DAILY_TOKENS: _("The assistant has reached its limit for today."),
     }[limit]
 
 

@@ -7,14 +7,18 @@ from agent.consulting import consult
 from agent.drafts import Drafter
 from agent.follow_ups import own_call, waiting_for_value
 from agent.lease import Lease
-from agent.limits import Limit, limit_reached
+from agent.limits import limit_reached
 from agent.model.fallback import Models
 from agent.model.transcript import Call, Finish, ModelError, Reply
-from agent.notices import fault_notice, limit_notice, with_reassurance
-from agent.proposals import block, new_call, vet_calls
+from agent.moves import ASK_FOR_PERSON
+from agent.notices import MODEL_IS_DOWN, fault_notice, limit_notice, with_reassurance
+from agent.proposals import vet_calls
 from agent.steps import Step
 from agent.summaries import summarise_results
+from agent.vetting import block, new_call
+from conversations.models import Reason
 from tools.errors import Code, ToolError
+from tools.lifecycle import IN_FLIGHT
 from tools.models import CallState, ToolCall
 
 
@@ -27,7 +31,7 @@ async def play_round(lease: Lease, models: Models) -> Step:
     ours = reply is not None
     if reply is None:
         if limit := limit_reached(lease):
-            can_ask = stuck and limit in (Limit.ROUNDS, Limit.RETRIES)
+            can_ask = stuck and limit in (Reason.ROUNDS, Reason.RETRIES)
             return _ask(step, stuck[0]) if can_ask else _at_limit(step, limit)
         await summarise_results(lease, models, previous)
         # After an invented id the reply is not streamed, because it may have to be withheld.
@@ -37,6 +41,7 @@ async def play_round(lease: Lease, models: Models) -> Step:
         except ModelError as error:
             step.trace |= {"fault": error.fault, "detail": ascii(str(error))[1:-1]}
             step.failed, step.notice = True, fault_notice(error.fault)
+            step.handoff = Reason.MODEL_DOWN if error.fault in MODEL_IS_DOWN else None
             return step
         finally:
             step.tokens = lease.tokens
@@ -45,7 +50,12 @@ async def play_round(lease: Lease, models: Models) -> Step:
         return _misconfigured(lease, step, reply)
     step.text, step.extras = reply.text, {signature: reply.extras} if reply.extras else None
     step.calls = await vet_calls(lease, reply, signature)
-    if stuck and not step.calls:
+    if any(c.tool_name == ASK_FOR_PERSON and c.state == CallState.SUCCEEDED for c in step.calls):
+        step.handoff = Reason.MODEL_ASKED
+        for call in step.calls:
+            if call.state in IN_FLIGHT:
+                block(call, "handoff", ToolError(Code.CANCELLED, "A person is taking over."))
+    elif stuck and not step.calls:
         _take_over_question(step, stuck, previous)
     elif (stuck or ours) and all(map(asking.is_ungrounded, step.calls)):
         step.text = ""
@@ -72,8 +82,9 @@ def _take_over_question(step: Step, stuck: list[ToolCall], previous: list[ToolCa
         step.text, step.follow_up = asking.question_for(stuck[0]), waiting_for_value(stuck[0])
 
 
-def _at_limit(step: Step, limit: Limit) -> Step:
+def _at_limit(step: Step, limit: Reason) -> Step:
     step.failed, step.trace, step.notice = True, {"fault": limit}, limit_notice(limit)
+    step.handoff = limit
     return step
 
 

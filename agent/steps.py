@@ -4,8 +4,9 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
+from agent.handoff import hand_off
 from conversations.log import Log, apply
-from conversations.models import Author, Conversation, TurnState
+from conversations.models import Author, Conversation, Reason, TurnState
 from tools import lifecycle
 from tools.models import ToolCall
 
@@ -22,6 +23,7 @@ class Step:
     notice: str = ""
     failed: bool = False
     """The turn ends here, and the calls are for the trace only: the model never sees them."""
+    handoff: Reason | None = None
     follow_up: dict[str, Any] | None = None
     history_from: int = 0
     tokens: int = 0
@@ -51,7 +53,10 @@ def save_step(leased: Conversation, step: Step) -> None:
             log.add_message(Author.ASSISTANT, step.question)
         if step.notice and not step.failed:
             log.notify(step.notice)
-        log.move_turn(_next_state(step))
+        if step.handoff:
+            hand_off(log, step.handoff)
+        else:
+            log.move_turn(_next_state(step))
 
     apply(leased, save)
 

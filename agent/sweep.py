@@ -12,6 +12,8 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from accounts import limits
+from agent.deliveries import deliver_due
+from agent.handoff import requeue_abandoned
 from agent.lease import lapsed_leases
 from agent.runner import Runner
 from agent.spending import store_counts
@@ -32,6 +34,7 @@ _TIDY_SECONDS = 1800
 _BATCH = 500
 _REPAIRS: dict[str, Callable[[Log, ToolCall], bool | None]] = {
     CallState.AWAITING_USER: expire,
+    CallState.AWAITING_STAFF: expire,
     CallState.QUEUED: recover_queued,
     CallState.RUNNING: recover_running,
     CallState.UNKNOWN: recover_unknown,
@@ -45,6 +48,8 @@ async def sweep_for_ever(runner: Runner) -> None:
         _repeat(_calls, INTERVAL_SECONDS),
         _repeat(_sockets, INTERVAL_SECONDS),
         _repeat(store_counts, INTERVAL_SECONDS),
+        _repeat(deliver_due, INTERVAL_SECONDS),
+        _repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
         _repeat(_leftovers, _TIDY_SECONDS),
     )
 

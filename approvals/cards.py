@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from tools.catalog import Tool
+from tools.schema import Schema
 from tools.specs import Permission
 from tools.verdict import Verdict
 from tools.wording import as_text, fill, humanize, translated
@@ -19,7 +20,8 @@ def with_defaults(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     defaults = {
         name: node["default"]
         for name, node in properties.items()
-        if isinstance(node, dict) and node.get("default") is not None
+        if isinstance(node, dict) and "default" in node
+        if node["default"] is not None or name in tool.spec.editable
     }
     given = defaults | arguments
     return {name: given[name] for name in [*properties, *given] if name in given}
@@ -34,10 +36,8 @@ def build_card(
         notes.append(_("A member of staff must also approve this."))
     return {
         "title": fill(translated(spec.title), arguments) or humanize(spec.name),
-        "fields": [
-            {"name": name, "label": _label(tool, name), "value": as_text(value), "editable": False}
-            for name, value in arguments.items()
-        ],
+        "revision": 0,
+        "fields": [_field(tool, name, value) for name, value in arguments.items()],
         "details": [
             {"label": translated(str(label)), "value": as_text(value)}
             for label, value in details.items()
@@ -46,6 +46,26 @@ def build_card(
         "note": " ".join(notes),
         "expires_at": expires_at.isoformat(),
     }
+
+
+def _field(tool: Tool, name: str, value: Any) -> dict[str, Any]:
+    field = {"name": name, "label": _label(tool, name), "value": as_text(value), "editable": False}
+    if name in tool.spec.editable:
+        node = tool.spec.parameters.get("properties", {}).get(name, {})
+        field |= {"editable": True, "input": input_for(node) | {"value": value}}
+    return field
+
+
+def input_for(node: Schema) -> dict[str, Any]:
+    """What a form needs to know to ask for a value of this schema."""
+    for option in node.get("anyOf", ()):  # An optional value is its type or null.
+        if isinstance(option, dict) and option.get("type") != "null":
+            node = option | node
+            break
+    kind = node.get("type", "string")
+    wanted = ("enum", "format", "minimum", "maximum", "maxLength")
+    first = kind if isinstance(kind, str) else kind[0]
+    return {"type": first, **{key: node[key] for key in wanted if key in node}}
 
 
 def _label(tool: Tool, name: str) -> str:

@@ -2,8 +2,11 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from accounts.errors import Forbidden, NotFound
+from accounts.errors import NotFound
 from accounts.models import User
+from accounts.permissions import require_approver
+from approvals.decisions import require_second_person
+from conversations.attention import alert_customer, audited
 from conversations.log import locked
 from tools import unknowns
 from tools.models import ToolCall
@@ -11,14 +14,14 @@ from tools.models import ToolCall
 
 def settle_call(*, call_id: UUID, actor: User, succeeded: bool) -> ToolCall:
     """An approver, having checked, says whether a write with an unknown outcome was done."""
-    if not actor.is_approver:
-        raise Forbidden("approvers_only", _("Only an approver can do this."))
-    found = ToolCall.objects.filter(pk=call_id).first()
+    require_approver(actor)
+    found = ToolCall.objects.select_related("conversation").filter(pk=call_id).first()
     if found is None:
         raise NotFound("not_found", _("There is no such call."))
+    require_second_person(found, actor)
     with locked(found.conversation_id) as log:
-        if log.conversation.owner_id == actor.pk:
-            raise Forbidden("own_request", _("Someone else must decide your own request."))
-        [call] = log.select(ToolCall, id=call_id)
+        call = log.refresh(found)
         unknowns.settle(log, call, succeeded=succeeded)
+        alert_customer(log)
+        audited(log, "call.settled", actor, call=str(call.id), outcome=call.state)
     return call

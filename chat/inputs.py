@@ -2,10 +2,12 @@
 
 from typing import Any, Literal, TypeVar
 
+from django.http import QueryDict
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from accounts.errors import Refusal
+from agent.actions import MAX_MESSAGE_LENGTH
 from approvals.decisions import Decision
 from tools.specs import explain
 
@@ -29,6 +31,13 @@ class MessageFrame(NewMessage):
 class CardDecision(BaseModel):
     decision: Decision
     arguments: dict[str, Any] | None = None
+    reason: str | None = Field(default=None, max_length=1000)
+    revision: int | None = None
+
+
+class Release(BaseModel):
+    note: str | None = Field(default=None, max_length=MAX_MESSAGE_LENGTH)
+    resume: bool = False
 
 
 class Settlement(BaseModel):
@@ -41,6 +50,13 @@ def parse(shape: type[M], body: str | bytes) -> M:
     except ValidationError as error:
         broken = error.errors()[0]["type"] == "json_invalid"
         raise Refusal("invalid_json" if broken else "invalid_request", explain(error)) from None
+
+
+def parse_query(shape: type[M], query: QueryDict) -> M:
+    try:
+        return shape.model_validate(query.dict())
+    except ValidationError as error:
+        raise Refusal("invalid_request", explain(error)) from None
 
 
 def parse_after(value: str) -> int:

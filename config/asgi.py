@@ -9,6 +9,7 @@ from django.conf import settings
 from django.urls import path, re_path
 from servestatic import ServeStaticASGI
 
+from admin_console.sockets import InboxSocket
 from agent.service import running_agent
 from chat.sockets import ConversationSocket
 from config.health import health
@@ -36,10 +37,11 @@ async def _lifespan(scope: Any, receive: Any, send: Any) -> None:
     await send({"type": "lifespan.shutdown.complete"})
 
 
-_sockets: list[Any] = [
+SOCKETS: list[Any] = [
     path("ws/conversations/<uuid:conversation_id>/", ConversationSocket.as_asgi()),  # type: ignore[arg-type]
+    path("ws/inbox/", InboxSocket.as_asgi()),  # type: ignore[arg-type]
     re_path("", _no_socket),  # type: ignore[arg-type]
 ]
 application = ProtocolTypeRouter(
-    {"http": _http, "websocket": URLRouter(_sockets), "lifespan": _lifespan}
+    {"http": _http, "websocket": URLRouter(SOCKETS), "lifespan": _lifespan}
 )

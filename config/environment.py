@@ -1,5 +1,6 @@
 """Reading environment variables, with an error that names the one at fault."""
 
+import base64
 import json
 import math
 import os
@@ -75,6 +76,18 @@ def url(name: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
         # The value is left out: it may hold a password.
         raise ImproperlyConfigured(f"{name} must start with {' or '.join(schemes)}://.")
     return value
+
+
+def signing_key(name: str) -> bytes:
+    """Any text, or base64 after `whsec_` as the Standard Webhooks libraries expect."""
+    value = text(name)
+    try:
+        key = base64.b64decode(value[6:]) if value.startswith("whsec_") else value.encode()
+    except ValueError:
+        key = b""
+    if len(key) < 16:
+        raise ImproperlyConfigured(f"{name} must be a secret of at least 16 bytes.")
+    return key
 
 
 def json_object(name: str) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Every setting comes from the environment. `docs/configuration.md` describes them."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 import dj_database_url
@@ -61,7 +62,7 @@ MODEL_TIMEOUT = env.seconds("HANDRAIL_MODEL_TIMEOUT", 120)
 CONTEXT_TOKENS = env.count("HANDRAIL_CONTEXT_TOKENS", 32_000, least=500)
 
 _FALLBACK_URL = env.url("HANDRAIL_FALLBACK_BASE_URL")
-FALLBACK_MODEL: dict[str, Any] = {
+FALLBACK_MODEL = {
     "name": env.text("HANDRAIL_FALLBACK_MODEL"),
     "base_url": _FALLBACK_URL or MODEL_BASE_URL,
     # The main key is never sent to another address.
@@ -92,9 +93,32 @@ CONVERSATION_TOKENS = env.limit("HANDRAIL_CONVERSATION_TOKENS", 2_000_000)
 USER_DAILY_TOKENS = env.limit("HANDRAIL_USER_DAILY_TOKENS", 5_000_000)
 DAILY_TOKENS = env.limit("HANDRAIL_DAILY_TOKENS", None)
 
+# People in the loop.
+
+APPROVAL_TTL = env.seconds("HANDRAIL_APPROVAL_TTL", 3 * 86400)
+OPERATOR_TIMEOUT = timedelta(seconds=env.seconds("HANDRAIL_OPERATOR_TIMEOUT", 300))
+
+WEBHOOK_URL = env.url("HANDRAIL_WEBHOOK_URL")
+WEBHOOK_KEY = env.signing_key("HANDRAIL_WEBHOOK_SECRET") if WEBHOOK_URL else b""
+
+_smtp = urlsplit(env.url("HANDRAIL_SMTP_URL", ("smtp", "smtps")))
+SENDS_EMAIL = bool(_smtp.hostname)
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_USE_TLS = bool(EMAIL_HOST_USER) and not EMAIL_USE_SSL  # A password never goes in the clear.
+EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("HANDRAIL_EMAIL_FROM")
+if SENDS_EMAIL and "@" not in DEFAULT_FROM_EMAIL:
+    raise env.invalid("HANDRAIL_EMAIL_FROM", "the address that e-mail is sent from")
+STAFF_EMAILS = env.names("HANDRAIL_STAFF_EMAILS")
+EMAIL_DELAY = env.seconds("HANDRAIL_EMAIL_DELAY", 60)
+
 # The site.
 
 PUBLIC_URL = env.url("HANDRAIL_URL").rstrip("/")
+SITE_URL = PUBLIC_URL  # For links. `serve` fills in its own address.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("HANDRAIL_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = []
 if PUBLIC_URL:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from typing import Any
 
 from conversations.hints import Change, Hint
@@ -47,7 +47,7 @@ class Feed:
             self._sent = self._latest = seq
         self.expect(seq)
 
-    async def frames(self) -> AsyncIterator[dict[str, Any]]:
+    async def frames(self) -> AsyncGenerator[dict[str, Any]]:
         while True:
             self._news.clear()
             while self._sent < self._latest:

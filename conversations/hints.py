@@ -12,6 +12,7 @@ class Change:
     fence: int
     runnable: bool
     events: list[dict[str, Any]]
+    for_staff: bool = False
 
 
 @dataclass(slots=True)

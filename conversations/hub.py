@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -30,6 +31,7 @@ class Follower(Protocol):
 class Hub:
     def __init__(self) -> None:
         self.followers: defaultdict[str, set[Follower]] = defaultdict(set)
+        self.staff: set[Callable[[str], None]] = set()
         self._drafts: dict[str, Draft] = {}
 
     def follow(self, conversation_id: str, follower: Follower) -> None:
@@ -50,6 +52,8 @@ class Hub:
             self._extend_draft(hint)
         else:
             self._end_draft(hint)
+            for tell in self.staff if hint.for_staff else ():
+                tell(hint.conversation_id)
         for follower in self.followers.get(hint.conversation_id, ()):
             follower.offer(hint)
 

@@ -11,9 +11,19 @@ from django.db.models import Model
 from django.utils import timezone, translation
 
 from accounts.errors import Refusal
+from accounts.models import User
 from conversations import bus
 from conversations.hints import Change
-from conversations.models import LEASE, Author, Conversation, LogEntry, Message, Readers, TurnState
+from conversations.models import (
+    LEASE,
+    Author,
+    Conversation,
+    LogEntry,
+    Message,
+    Mode,
+    Readers,
+    TurnState,
+)
 from conversations.reading import NoConversation
 from storage import rows
 from storage.batch import Batch
@@ -31,6 +41,7 @@ class Log:
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation
         self.batch = Batch()
+        self.concerns_staff = conversation.mode != Mode.ASSISTANT
         self.after_commit: list[Callable[[], object]] = []
         self._before = vars(conversation).copy()
         self._events: list[dict[str, Any]] = []
@@ -64,7 +75,7 @@ class Log:
         )
         conversation.message_count += 1
         self.batch.insert(message)
-        if message.text.strip() and message.readers != Readers.MODEL:
+        if message.text.strip() and message.readers in (Readers.BOTH, Readers.CUSTOMER):
             echo = {"client_id": message.client_id} if message.client_id else {}
             self.emit("message", id=str(message.id), role=role, text=message.text, **echo)
         return message
@@ -76,6 +87,16 @@ class Log:
     def tell_model(self, text: str) -> None:
         """Add a line to the next prompt."""
         self.add_message(Author.NOTICE, text, readers=Readers.MODEL)
+
+    def note(self, text: str, author: User) -> Message:
+        """For staff only."""
+        self.concerns_staff = True
+        return self.add_message(Author.OPERATOR, text, readers=Readers.STAFF, author_id=author.pk)
+
+    def already_sent(self, client_id: str) -> Message | None:
+        # The second condition lets the database use its partial index.
+        same = self.select(Message, client_id=client_id, client_id__ne="") if client_id else []
+        return same[0] if same else None
 
     def open_turn(self) -> None:
         """Give the model a full allowance of rounds, in the live turn or else a new one."""
@@ -109,12 +130,14 @@ class Log:
         if leased := runnable and bus.in_web_process():
             conversation.lease_until = timezone.now() + LEASE
         conversation.version += 1
-        conversation.updated_at = timezone.now()
+        if self.batch:  # Marking it as read does not move it up a list.
+            conversation.updated_at = timezone.now()
         changes = {name: now[name] for name in _COLUMNS if now[name] != before[name]}
         unchanged = {"version": before["version"], "fence": before["fence"]}
         if not self.batch.write(conversation, unchanged, changes):
             return False
         hint = Change(str(conversation.id), now["fence"], runnable and not leased, self._events)
+        hint.for_staff = self.concerns_staff or conversation.mode != Mode.ASSISTANT
         held = copy.copy(conversation) if leased else None
         for action in (lambda: bus.publish(hint, held), *self.after_commit):
             transaction.on_commit(action, robust=True)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from storage.fields import JSONText
@@ -37,6 +38,23 @@ class Readers(models.TextChoices):
     BOTH = "both"
     CUSTOMER = "customer"
     MODEL = "model"
+    STAFF = "staff"
+
+
+class Reason(models.TextChoices):
+    """Why a conversation went to a person."""
+
+    ASKED = "asked", _("Asked for a person")
+    RETRIES = "retry_limit", _("A tool kept failing")
+    ROUNDS = "round_limit", _("Out of steps")
+    BREAKER = "breaker_open", _("A service is down")
+    CONVERSATION_TOKENS = "conversation_tokens", _("Conversation too long")
+    DAILY_TOKENS = "daily_tokens", _("Daily limit reached")
+    MODEL_DOWN = "model_down", _("The model is down")
+    MODEL_ASKED = "model_asked", _("The assistant asked for help")
+    TAKEN_OVER = "taken_over", _("Taken over")
+    RETURNED = "returned", _("Returned to the queue")
+    OPERATOR_LEFT = "operator_left", _("The operator left")
 
 
 class Conversation(models.Model):
@@ -55,6 +73,13 @@ class Conversation(models.Model):
     language = models.CharField(max_length=16)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    handoff_reason = models.CharField(max_length=24, choices=Reason, blank=True)
+    waiting_since = models.DateTimeField(null=True)
+    assignee = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
+    assigned_at = models.DateTimeField(null=True)
+    staff_unread = models.PositiveIntegerField(default=0)
+    customer_unread = models.PositiveIntegerField(default=0)
 
     # Rises with every change to the conversation, its messages or its calls.
     version = models.PositiveIntegerField(default=0)
@@ -85,7 +110,18 @@ class Conversation(models.Model):
                 fields=["lease_until"],
                 condition=models.Q(turn_state="running"),
                 name="conversation_running",
-            )
+            ),
+            models.Index(fields=["updated_at"], name="conversation_latest"),
+            models.Index(
+                fields=["waiting_since"],
+                condition=models.Q(mode="waiting"),
+                name="conversation_waiting",
+            ),
+            models.Index(
+                fields=["assignee"],
+                condition=models.Q(mode="operator"),
+                name="conversation_assigned",
+            ),
         ]
 
     @property
@@ -109,6 +145,7 @@ class Message(models.Model):
     role = models.CharField(max_length=16, choices=Author)
     readers = models.CharField(max_length=16, choices=Readers, default=Readers.BOTH)
     text = models.TextField(blank=True)
+    author = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
     client_id = models.CharField(max_length=128, blank=True)
     # What the provider wants back with this reply, such as its reasoning. Never shown.
     extras: Any = JSONText(null=True)

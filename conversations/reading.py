@@ -38,7 +38,7 @@ def require_access(*, conversation: Conversation, actor: User, as_owner: bool = 
 
 def own_conversations(actor: User) -> QuerySet[Conversation]:
     """Those with at least one message, latest first."""
-    return actor.conversations.filter(message_count__gt=0).order_by("-updated_at")
+    return actor.conversations.filter(seq__gt=0).order_by("-updated_at")
 
 
 def events_after(

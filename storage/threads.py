@@ -3,11 +3,12 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connections
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,6 +31,25 @@ def with_connection(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
         return work(*args, **kwargs)
     finally:
         _thread.last_used = time.monotonic()
+
+
+class DatabaseAway(OperationalError):
+    """Handrail's own database is out of reach, as opposed to one that a tool uses."""
+
+
+@contextmanager
+def telling_outages_apart() -> Iterator[None]:
+    try:
+        yield
+    except (InterfaceError, OperationalError) as error:
+        db = connections[DEFAULT_DB_ALIAS]
+        try:
+            db.ensure_connection()
+        except OperationalError:
+            raise DatabaseAway(*error.args) from error
+        if db.is_usable():
+            raise
+        raise DatabaseAway(*error.args) from error
 
 
 def submit(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:

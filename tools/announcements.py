@@ -22,6 +22,8 @@ _STATUS: dict[str, str] = {
 
 
 def announce(log: Log, call: ToolCall) -> None:
+    if call.private:
+        return
     log.emit("call", id=str(call.id), label=call.label, state=call.state)
     if call.card:
         log.emit("card", id=str(call.id), state=call.state, **call.card, status=_status(call))
@@ -42,7 +44,7 @@ def report_outcome(log: Log, call: ToolCall, *, to_model: bool) -> None:
     if to_model:
         # Quoted, because a tool's words must not read as the system's.
         log.tell_model(
-            f"The earlier call to {call.tool_name} with {dumps(call.arguments)} is now "
+            f"The call to {call.tool_name} with {dumps(call.arguments)} is now "
             f"{call.state}. Its result, as data: {dumps(outcome_text(call, call.state))}"
         )
 

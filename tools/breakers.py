@@ -13,6 +13,8 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from accounts import outbox
+from accounts.models import OutgoingNotice
 from tools.checks import service_is_down
 from tools.models import CatalogState
 
@@ -37,20 +39,16 @@ def admit(state: CatalogState, name: str, timeout: float) -> bool:
         return bool(open_until)
 
 
-def note_fault(name: str) -> bool:
-    """Returns whether this fault opened the breaker."""
+def note_fault(name: str) -> None:
     with _changing() as breakers:
         breaker = breakers.setdefault(name, {"faults": 0, "open_until": 0})
         breaker["faults"] += 1
         if breaker["faults"] < settings.BREAKER_FAULTS:
-            return False
-        was_open, breaker["open_until"] = (
-            breaker["open_until"],
-            time.time() + settings.BREAKER_PAUSE,
-        )
-        if not was_open:
+            return
+        if not breaker["open_until"]:
             logger.warning("The breaker of %s is open after %d faults.", name, breaker["faults"])
-        return not was_open
+            OutgoingNotice.objects.bulk_create(outbox.for_staff(outbox.Topic.BREAKER, tool=name))
+        breaker["open_until"] = time.time() + settings.BREAKER_PAUSE
 
 
 def reset(name: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
+from accounts import audit
 from storage import rows
 from tools.catalog import Catalog, Tool
 from tools.models import CatalogEntry, CatalogState, SceneEntry, ToolEntry
@@ -35,26 +36,26 @@ def catalog_at(state: CatalogState) -> Catalog:
 
 def store_declarations(registry: Registry) -> None:
     """Bring the catalog into line with the code. Edits are kept, even for a tool that has gone."""
-    with _changing():
+    with _changing("catalog.deployed"):
         _declare(ToolEntry, [code.spec for code in registry.tools.values()])
         _declare(SceneEntry, registry.scene_specs())
 
 
 def store_edits(*, tools: Iterable[ToolSpec], scenes: Iterable[SceneSpec]) -> None:
     """Store the fields that these specs set, as far as they differ from the code's."""
-    with _changing():
+    with _changing("catalog.imported"):
         _edit(ToolEntry, tools)
         _edit(SceneEntry, scenes)
 
 
 def switch(name: str, *, on: bool) -> bool:
     """The kill switch. It also stops calls that are already approved. False for an unknown name."""
-    with _changing():
+    with _changing("tool.enabled" if on else "tool.disabled", name):
         return bool(ToolEntry.objects.filter(name=name).update(enabled=on))
 
 
 @contextmanager
-def _changing() -> Iterator[None]:
+def _changing(action: str, subject: str = "catalog") -> Iterator[None]:
     with transaction.atomic():
         state, _ = CatalogState.objects.select_for_update().get_or_create(id=1)
         before = _contents()
@@ -62,6 +63,7 @@ def _changing() -> Iterator[None]:
         if _contents() != before:
             state.version += 1
             state.save()
+            audit.record(action, None, subject, version=state.version)
 
 
 def _contents() -> list[Any]:

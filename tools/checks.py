@@ -37,12 +37,7 @@ def breaker_closed(call: Verdict, context: GateContext) -> None:
 
 
 def service_is_down(name: str) -> ToolError:
-    return ToolError(
-        Code.UNAVAILABLE,
-        f"The service behind {name} is down, so the call was not made.",
-        retryable=False,
-        suggestion="Tell the customer to try again in a few minutes.",
-    )
+    return ToolError(Code.SERVICE_DOWN, f"The service behind {name} is down, so nothing was run.")
 
 
 def parses(call: Verdict, context: GateContext) -> None:

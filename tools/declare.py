@@ -11,7 +11,7 @@ from tools.errors import DefinitionError
 from tools.registry import Function, Implementation, registry
 from tools.schema import check_schema
 from tools.signature import Signature
-from tools.specs import GENERAL_SCENE, LEGAL_NAME, SceneSpec, ToolSpec, explain
+from tools.specs import GENERAL_SCENE, LEGAL_NAME, RESERVED_NAMES, SceneSpec, ToolSpec, explain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,6 +38,7 @@ def tool(
     effect: str = "",
     receipt: str = "",
     details: Function | None = None,
+    editable: Sequence[str] = (),
     # The result.
     result_chars: int | None = None,
     result_fields: Sequence[str] = (),
@@ -71,6 +72,7 @@ def tool(
                     "title": title,
                     "effect": effect,
                     "receipt": receipt,
+                    "editable": editable,
                     "result_chars": result_chars,
                     "result_fields": result_fields,
                     "mask": mask,
@@ -124,6 +126,8 @@ def _check(code: Implementation) -> None:
     spec = code.spec
     if not LEGAL_NAME.fullmatch(spec.name):
         raise DefinitionError("a name is 1 to 64 letters, digits, '_' or '-'")
+    if spec.name in RESERVED_NAMES:
+        raise DefinitionError("this name is one of Handrail's own")
     if not spec.description:
         raise DefinitionError("it needs a docstring, which is what the model reads")
     if spec.writes and spec.permission == "readonly":
@@ -133,4 +137,6 @@ def _check(code: Implementation) -> None:
     for argument in re.findall(r"\{(\w+)\}", code.lock) if isinstance(code.lock, str) else ():
         if argument not in (*spec.parameters["properties"], *spec.injected):
             raise DefinitionError(f"its lock names `{argument}`, which is not a parameter")
+    if unknown := set(spec.editable) - set(spec.parameters["properties"]):
+        raise DefinitionError(f"`editable` names {sorted(unknown)}, which the model does not give")
     check_schema(spec.parameters)

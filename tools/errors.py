@@ -15,6 +15,7 @@ class Code(StrEnum):
     RETRY_LIMIT = "RETRY_LIMIT"
     RATE_LIMITED = "RATE_LIMITED"
     UNAVAILABLE = "UNAVAILABLE"
+    SERVICE_DOWN = "SERVICE_DOWN"
     TIMEOUT = "TIMEOUT"
     INTERNAL_ERROR = "INTERNAL_ERROR"
     OUTCOME_UNKNOWN = "OUTCOME_UNKNOWN"
@@ -41,6 +42,7 @@ _ADVICE: dict[str, tuple[bool, str]] = {
     Code.RETRY_LIMIT: (False, "Answer from the results you already have."),
     Code.RATE_LIMITED: (True, _LATER),
     Code.UNAVAILABLE: (True, _LATER),
+    Code.SERVICE_DOWN: (False, "Use an alternative, or tell the customer to try again later."),
     Code.TIMEOUT: (True, _LATER),
     Code.INTERNAL_ERROR: (False, "Tell the customer that something went wrong on our side."),
     Code.OUTCOME_UNKNOWN: (False, "Do not try again. Tell the customer that it is being checked."),

@@ -5,6 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from accounts.outbox import Topic
+from conversations.attention import alert_staff
 from conversations.log import Log
 from conversations.models import TurnState
 from tools import workflows
@@ -19,13 +21,17 @@ RESEND_AFTER = timedelta(seconds=4)
 RECONCILE_AFTER = timedelta(seconds=3)
 # The turn waits for a call in these states. Any other state is the call's result.
 IN_FLIGHT = (CallState.AWAITING_USER, CallState.QUEUED, CallState.RUNNING)
+_FOR_STAFF: dict[str, Topic] = {
+    CallState.AWAITING_STAFF: Topic.APPROVAL,
+    CallState.UNKNOWN: Topic.UNKNOWN,
+}
 
 
-def add_calls(log: Log, calls: list[ToolCall]) -> None:
-    """Store the calls of one reply, each in the state that the gate gave it."""
-    log.conversation.missing_results += len(calls)
+def add_calls(log: Log, calls: list[ToolCall], *, awaited: bool = True) -> None:
+    """Store new calls, each in the state that the gate gave it. No turn awaits an operator's."""
+    log.conversation.missing_results += len(calls) * awaited
     for call in calls:
-        call.answered_as = ""
+        call.answered_as = "" if awaited else call.state
         log.batch.insert(call)
         if call.state == CallState.QUEUED:
             _send(log, call)
@@ -53,6 +59,9 @@ def move(log: Log, call: ToolCall, state: CallState, **changes: Any) -> None:
         call.arguments,
         call.result,
     )
+    log.concerns_staff |= was in _FOR_STAFF
+    if state in _FOR_STAFF:
+        alert_staff(log, _FOR_STAFF[state], call=str(call.id), tool=call.tool_name)
     if state == CallState.UNKNOWN or (was_answered and state not in IN_FLIGHT):
         report_outcome(log, call, to_model=was_answered)
 

@@ -55,7 +55,7 @@ class ToolCall(models.Model):
     conversation = part_of_conversation("calls")
     message_position = models.PositiveIntegerField()
     position = models.PositiveSmallIntegerField(help_text="Among the calls of one reply.")
-    turn_id = models.UUIDField()
+    turn_id = models.UUIDField(null=True, help_text="Null for an operator's call.")
     round = models.PositiveSmallIntegerField()
     scene = models.CharField(max_length=64, blank=True)
     catalog_version = models.PositiveIntegerField()
@@ -78,6 +78,8 @@ class ToolCall(models.Model):
     action = models.CharField(max_length=64, null=True)  # noqa: DJ001  Nulls stay out of the index.
     label = models.TextField()
     card: Any = JSONText(null=True)
+    edits: Any = JSONText(null=True, help_text="What the customer changed on the card.")
+    private = models.BooleanField(default=False, help_text="A read that only staff see.")
 
     state = models.CharField(max_length=16, choices=CallState)
     # When the sweep should look: a card expires, a task is sent again, a heartbeat has lapsed.
@@ -94,6 +96,8 @@ class ToolCall(models.Model):
     answered_as = models.CharField(max_length=16, choices=CallState, blank=True)
 
     decided_by = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
+    proposed_by = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
+    approved_by = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(null=True, help_text="From when it may be claimed.")
     execution_ms = models.FloatField(null=True)
@@ -106,6 +110,12 @@ class ToolCall(models.Model):
             )
         ]
         indexes = [
+            *(
+                models.Index(
+                    fields=["created_at"], condition=models.Q(state=state), name=f"call_{state}"
+                )
+                for state in ("awaiting_staff", "unknown")
+            ),
             models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="call_due"
             ),

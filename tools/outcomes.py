@@ -66,7 +66,9 @@ def end_attempt(
 ) -> None:
     if call.writes and in_doubt:
         log.batch.change(call, doubts=[*call.doubts, call.attempts])
-    wanted = may_retry and error.retryable and not call.answered_as
+    wanted = (
+        may_retry and error.retryable and call.answered_as != CallState.RUNNING
+    )  # As after Stop.
     if wanted and call.retry_safe and call.attempts <= settings.TOOL_RETRIES:
         log.batch.change(call, error=error.as_json())
         pause = settings.RETRY_BACKOFF * 2 ** (call.attempts - 1) * random.uniform(0.8, 1.2)

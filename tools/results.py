@@ -45,8 +45,12 @@ def result_id(call: ToolCall) -> str:
 def outcome_text(call: ToolCall, state: str) -> str:
     """What the model is told of the call as it stood in this state."""
     if state == CallState.SUCCEEDED:
-        return str((call.summary or {}).get("shown") or call.result)
-    return dumps(_PENDING.get(state) or {"error": call.error})
+        text = str((call.summary or {}).get("shown") or call.result)
+    else:
+        text = dumps(_PENDING.get(state) or {"error": call.error})
+    if call.edits:
+        return f"{text}\nOn the card, the customer changed these arguments: {dumps(call.edits)}"
+    return text
 
 
 def _other(value: Any) -> Any:

@@ -11,6 +11,8 @@ from accounts.roles import Role
 GENERAL_SCENE = "general"
 # What OpenAI-compatible providers accept as a tool's name.
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+# The turn loop's own moves.
+RESERVED_NAMES = ("ask_for_person", "read_result")
 
 
 class Permission(StrEnum):
@@ -54,6 +56,7 @@ class ToolSpec(Spec):
     label: str = ""
     effect: str = ""
     receipt: str = ""
+    editable: list[str] = []
     alternatives: list[str] = []
     injected: list[str] = []
     ungrounded: Literal["block", "confirm"] = "block"

@@ -53,6 +53,7 @@ class Verdict:
     """Each identifier's path, and where its value came from."""
     ungrounded: list[Identifier] = field(default_factory=list)
     doubts: list[NeedsConfirmation] = field(default_factory=list)
+    at_least: Permission = Permission.READONLY
 
     @property
     def tool(self) -> Tool:
@@ -67,7 +68,8 @@ class Verdict:
     @property
     def permission(self) -> Permission:
         """The tool's level, or the higher one to which a check has raised this call."""
-        levels = [self.tool.spec.permission, *(Permission(doubt.level) for doubt in self.doubts)]
+        levels = [self.tool.spec.permission, self.at_least]
+        levels += [Permission(doubt.level) for doubt in self.doubts]
         return max(levels, key=lambda level: level.strictness)
 
 

@@ -62,7 +62,8 @@ class Endpoint:
 
     @classmethod
     def fallback(cls) -> "Endpoint":
-        return cls(**settings.FALLBACK_MODEL)
+        given: Any = settings.FALLBACK_MODEL
+        return cls(**given)
 
     @property
     def is_set(self) -> bool:

@@ -43,6 +43,8 @@ class Lane:
                         f"cards answered {customer.approves(frame['data']).status_code}"
                     ] += 1
             self.counts[f"turns {frame['data']['state']}"] += 1
+            if frame["data"]["state"] == "handed_off":
+                chat.post("release").raise_for_status()
         for trace in self.staff.traces(chat):
             self.counts[f"calls {trace['state']} {trace['error_code'] or ''}".strip()] += 1
         self.counts["runs"] += 1

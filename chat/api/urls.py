@@ -11,7 +11,8 @@ urlpatterns = [
     path("conversations/<uuid:conversation_id>/events/", views.events, name="events"),
     path("approvals/<uuid:call_id>/decision/", views.decision, name="decision"),
     path("approvals/<uuid:call_id>/again/", views.again, name="again"),
-    path("calls/", views.calls, name="calls"),
-    path("calls/<uuid:call_id>/settle/", views.settle, name="settle"),
+    path("conversations/<uuid:conversation_id>/handoff/", views.request_person, name="handoff"),
+    path("conversations/<uuid:conversation_id>/release/", views.release, name="release"),
+    path("conversations/<uuid:conversation_id>/read/", views.read, name="read"),
     path("model/", views.model, name="model"),
 ]

@@ -2,21 +2,19 @@ from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
-from django.utils.translation import gettext as _
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.errors import Forbidden, Refusal
-from agent import actions
+from agent import actions, handoff
+from agent.deciding import decide_card
 from agent.model.status import model_status
-from approvals.decisions import decide, get_card
-from approvals.settling import settle_call
+from approvals.decisions import get_card
 from chat import inputs
 from chat.api.access import actor
+from chat.writing import write
 from conversations.models import Conversation
 from conversations.reading import events_after, get_conversation, own_conversations
-from tools.traces import trace_of
 
 _LIST_LENGTH = 100
 
@@ -42,12 +40,8 @@ def conversation(request: Request, conversation_id: UUID) -> Response:
 @api_view(["POST"])
 def messages(request: Request, conversation_id: UUID) -> Response:
     given = inputs.parse(inputs.NewMessage, request.body)
-    message = actions.send_message(
-        conversation=get_conversation(conversation_id=conversation_id, actor=actor(request)),
-        actor=actor(request),
-        text=given.text,
-        client_id=given.client_id or "",
-    )
+    found = get_conversation(conversation_id=conversation_id, actor=actor(request))
+    message = write(found, actor(request), given)
     return Response({"id": str(message.id)}, 202)
 
 
@@ -68,7 +62,14 @@ def events(request: Request, conversation_id: UUID) -> Response:
 def decision(request: Request, call_id: UUID) -> Response:
     call = get_card(call_id=call_id, actor=actor(request))
     given = inputs.parse(inputs.CardDecision, request.body)
-    call = decide(call=call, actor=actor(request), decision=given.decision, edits=given.arguments)
+    call = decide_card(
+        call=call,
+        actor=actor(request),
+        decision=given.decision,
+        edits=given.arguments or {},
+        reason=given.reason or "",
+        revision=given.revision,
+    )
     return Response({"id": str(call.id), "state": call.state})
 
 
@@ -78,24 +79,28 @@ def again(request: Request, call_id: UUID) -> Response:
     return Response({}, 202)
 
 
-@api_view(["GET"])
-def calls(request: Request) -> Response:
-    if not actor(request).is_support:
-        raise Forbidden("staff_only", _("Only staff can read traces."))
-    try:
-        conversation_id = UUID(request.query_params.get("conversation", ""))
-    except ValueError:
-        raise Refusal("invalid_request", _("`conversation` must be a conversation's id.")) from None
-    found = get_conversation(conversation_id=conversation_id, actor=actor(request))
-    made = found.calls.select_related("decided_by").order_by("message_position", "position")
-    return Response({"results": [trace_of(call) for call in made]})
+@api_view(["POST"])
+def request_person(request: Request, conversation_id: UUID) -> Response:
+    handoff.request_person(conversation_id=conversation_id, actor=actor(request))
+    return Response({})
 
 
 @api_view(["POST"])
-def settle(request: Request, call_id: UUID) -> Response:
-    succeeded = inputs.parse(inputs.Settlement, request.body).outcome == "succeeded"
-    call = settle_call(call_id=call_id, actor=actor(request), succeeded=succeeded)
-    return Response({"id": str(call.id), "state": call.state})
+def release(request: Request, conversation_id: UUID) -> Response:
+    given = inputs.parse(inputs.Release, request.body)
+    handoff.release(
+        conversation_id=conversation_id,
+        actor=actor(request),
+        note=given.note or "",
+        resume=given.resume,
+    )
+    return Response({})
+
+
+@api_view(["POST"])
+def read(request: Request, conversation_id: UUID) -> Response:
+    actions.mark_read(conversation_id=conversation_id, actor=actor(request))
+    return Response({})
 
 
 @api_view(["GET"])
@@ -109,5 +114,6 @@ def _summary(conversation: Conversation) -> dict[str, Any]:
         "mode": conversation.mode,
         "scene": conversation.scene or None,
         "title": conversation.title,
+        "unread": conversation.customer_unread,
         "updated_at": conversation.updated_at.isoformat(),
     }

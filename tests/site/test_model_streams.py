@@ -95,12 +95,19 @@ def test_a_passing_fault_is_retried_with_no_doubled_text(site, model, customer, 
 def test_a_lasting_fault_ends_in_a_notice_and_loses_nothing(model, chat, replies, notice):
     model.will(*replies)
 
-    assert chat.asks("First message") == "failed"
+    ending = chat.asks("First message")
+    assert ending == (
+        "failed" if "refused the" in notice or "would not" in notice else "handed_off"
+    )
     assert notice in chat.texts("notice")[0]
     assert len(model.requests) == len(replies)
 
     model.will_say("Hello.")
-    assert chat.asks("Second message") == "done"
+    if ending == "handed_off":
+        chat.post("release")
+    else:
+        chat.says("Second message")
+    assert chat.until_ended() == "done"
     assert "First message" in model.prompt()
 
 
@@ -108,7 +115,7 @@ def test_keep_alive_comments_do_not_outlast_the_deadline(new_site, model):
     model.will(Raw(itertools.repeat(b": ping\n\n", 600), pause=0.05))
     chat = new_site(HANDRAIL_MODEL_TIMEOUT="1").person().starts()
 
-    assert chat.says("Hi").until_ended(seconds=10) == "failed"
+    assert chat.says("Hi").until_ended(seconds=10) == "handed_off"
     assert "took too long" in chat.texts("notice")[0]
 
 

@@ -5,8 +5,6 @@ import pytest
 from tests.support.model import KEY, ScriptedModel
 from tests.support.replies import Reply, call, failure
 
-LIMITED = ("failed", "handed_off")
-
 
 def offered(model):
     return [tool["function"]["name"] for tool in model.requests[-1]["tools"]]
@@ -81,15 +79,15 @@ def test_tokens_are_limited_by_conversation_user_and_day(new_site, model):
     first, second = site.person(), site.person()
 
     chat = first.starts()
-    assert [chat.asks("Hi") in LIMITED for _ in range(3)] == [False, False, True]
+    assert [chat.asks("Hi") == "handed_off" for _ in range(3)] == [False, False, True]
     assert "length limit" in chat.texts("notice")[0]
     assert first.starts().asks("Hi") == "done"
-    assert first.starts().asks("Hi") in LIMITED
+    assert first.starts().asks("Hi") == "handed_off"
     assert second.starts().asks("Hi") == "done"
 
     site.web.end()
     site.web.start()
-    assert (chat := second.starts()).asks("Hi") in LIMITED
+    assert (chat := second.starts()).asks("Hi") == "handed_off"
     assert "limit for today" in chat.texts("notice")[0]
     assert len(model.requests) == 4
 

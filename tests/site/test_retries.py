@@ -5,8 +5,6 @@ import pytest
 from tests.support.replies import Reply, call
 from tests.support.site import wait_until
 
-LIMITED = ("failed", "handed_off")
-
 
 def test_a_read_is_retried_twice_with_backoff(site, tries, customer, admin, chat):
     assert tries(chat, "flaky_read", failures=2) == "fine"
@@ -58,7 +56,7 @@ def test_three_failures_in_a_row_end_the_turn_even_with_changed_arguments(model,
     for variant in range(3):
         model.will_call("refuse", code="CONFLICT", variant=variant)
 
-    assert chat.asks("Try.") in LIMITED
+    assert chat.asks("Try.") == "handed_off"
     assert "tried several times" in chat.texts("notice")[0]
     assert len(model.requests) == 3
 
@@ -74,7 +72,7 @@ def test_calls_that_go_round_in_a_circle_end_the_turn(site, model, customer, cha
         model.will_call("get_order", order_id="ORD-7001")
     model.will_call("list_orders")
 
-    assert chat.asks("Look.") in LIMITED
+    assert chat.asks("Look.") == "handed_off"
     assert len(site.ledger(customer)) == 4
 
 
@@ -90,6 +88,7 @@ def test_a_breaker_opens_answers_at_once_and_closes_after_one_trial(new_site, mo
 
     tries(refused := customer.starts(), "track_parcel")
     assert refused.seen("call")[-1]["state"] == "blocked"
+    assert refused.seen("turn")[-1]["state"] == "handed_off"
     assert tries(customer.starts(), "list_orders"), "other tools still work"
 
     time.sleep(2)
@@ -111,7 +110,7 @@ def test_hung_tools_do_not_starve_the_others(new_site, model, tries):
     model.otherwise = lambda request: Reply("Sorry.")
     model.will(Reply(calls=[call("block_the_loop"), *(call("hang", variant=n) for n in range(8))]))
 
-    assert customer.starts().asks("Hang.") in ("done", "handed_off")
+    assert customer.starts().asks("Hang.") == "done"
 
     assert len(site.ledger()) == 3, "the threads left behind are capped"
     assert tries(customer.starts(), "slow_read", seconds=0) == "read"

@@ -9,8 +9,6 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.support.people import ENDED
 from tests.support.replies import Call, Raw, Reply, call, failure
 from tests.support.site import wait_until

@@ -66,10 +66,11 @@ def test_at_the_round_limit_the_customer_is_told_and_can_go_on(model, customer, 
     for order in orders:
         model.will_call("get_order", order_id=order)
 
-    assert chat.asks(f"Check {', '.join(orders)}") == "failed"
+    assert chat.asks(f"Check {', '.join(orders)}") == "handed_off"
     assert "limit of steps" in chat.texts("notice")[0]
 
     model.will_say("All are packed.")
+    chat.post("release")
     assert chat.asks("continue") == "done"
     assert len(model.results()) == limit
 
@@ -82,7 +83,10 @@ def test_the_prompt_ends_with_the_customers_date_and_time_zone(model, customer):
     today = datetime.now(ZoneInfo("Pacific/Kiritimati")).date()
     assert system.endswith(f"{today}. The customer's time zone is Pacific/Kiritimati.")
     assert "Take your time." in system
-    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == ["get_order"]
+    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == [
+        "get_order",
+        "ask_for_person",
+    ]
 
 
 def test_stop_keeps_the_text_so_far(model, chat):

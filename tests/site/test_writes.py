@@ -10,9 +10,10 @@ def test_an_unknown_write_blocks_the_same_action_until_it_is_settled(site, model
     model.will_call("flaky_post", order_id="ORD-1042")
     waiting_card = (waiting := customer.starts()).says("Post ORD-1042").until_card()
 
-    result = tries(chat := customer.starts(), "flaky_post", "ORD-1042", order_id="ORD-1042")
-    assert result is None or result["error"]["code"] == "OUTCOME_UNKNOWN"
-    assert (card := chat.seen("card")[-1])["state"] == "unknown"
+    chat = customer.starts()
+    result = tries(chat, "flaky_post", "ORD-1042", order_id="ORD-1042")
+    card = chat.seen("card")[-1]
+    assert (card["state"], result["error"]["code"]) == ("unknown", "OUTCOME_UNKNOWN")
     assert "being checked" in chat.texts("notice")[0]
 
     tries(other := customer.starts(), "flaky_post", "#1042", order_id="1042", note="reworded")

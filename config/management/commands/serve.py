@@ -50,7 +50,8 @@ class Command(BaseCommand):
             store_declarations(registry)
             if settings.EMBEDDED:
                 stack.enter_context(_embedded_worker())
-            stack.enter_context(self.alongside(_address(host, listener)))
+            settings.SITE_URL = _address(host, listener).rstrip("/")
+            stack.enter_context(self.alongside(f"{settings.SITE_URL}/"))
             connection.close()
             _run(application, listener)
 

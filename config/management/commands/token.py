@@ -16,10 +16,12 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user")
         parser.add_argument("--role", choices=Role.values, help="a new user is a customer")
+        parser.add_argument("--email", help="where notices go")
 
     def handle(self, *args: Any, user: str, role: str | None, **options: Any) -> None:
         prepare_database()
         try:
-            self.stdout.write(issue_token(username=user, role=Role(role) if role else None))
+            chosen = Role(role) if role else None
+            self.stdout.write(issue_token(username=user, role=chosen, email=options["email"]))
         except Refusal as refusal:
             raise CommandError(refusal.message) from None

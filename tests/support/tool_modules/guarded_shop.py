@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ledger_shop import record
+from pydantic import Field
 
 from tools import (
     Injected,
@@ -136,6 +137,31 @@ def price_points(
 @guarded(ungrounded="confirm")
 def get_voucher(ctx: ToolContext, voucher_id: str):
     """Look up a voucher."""
+
+
+def describe_gift(ctx, order_id, quantity, message):
+    if quantity == 13:
+        raise ToolError("CONFLICT", "Thirteen is unlucky.")
+    return {"Total": f"${quantity * 10}"}
+
+
+def check_gift(ctx, order_id, quantity, message):
+    if quantity > 20:
+        raise NeedsApproval("That is a large gift.")
+
+
+@guarded(
+    "user_confirm", editable=["quantity", "message"], details=describe_gift, validators=[check_gift]
+)
+def send_gift(
+    ctx: ToolContext,
+    order_id: str,
+    quantity: Annotated[int, Field(ge=1)],
+    message: str | None = None,
+):
+    """Add gifts to an order."""
+    record(ctx, "send_gift", quantity=quantity, message=message)
+    return "sent"
 
 
 def _price(ctx):

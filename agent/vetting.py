@@ -1,0 +1,153 @@
+"""From a proposed call to its row: blocked, on a card, or queued for a worker."""
+
+import copy
+import logging
+import traceback
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from django.conf import settings
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from agent.lease import Lease
+from agent.model.transcript import Call
+from approvals.cards import build_card, with_defaults
+from storage.fields import storable
+from storage.threads import DatabaseAway, telling_outages_apart
+from tools import gate, running
+from tools.arguments import MAX_LENGTH, parse_arguments
+from tools.errors import Code, ToolError
+from tools.locks import lock_key
+from tools.models import CallState, ToolCall
+from tools.registry import registry
+from tools.signature import ToolContext
+from tools.specs import Permission
+from tools.unknowns import action_of, is_unsettled
+from tools.wording import humanize, translated
+
+logger = logging.getLogger(__name__)
+
+
+def new_call(lease: Lease, position: int, call: Call, signature: str = "") -> ToolCall:
+    conversation = lease.conversation
+    return ToolCall(
+        conversation_id=conversation.id,
+        position=position,
+        turn_id=conversation.turn_id,
+        round=conversation.rounds + 1,
+        scene=conversation.scene,
+        catalog_version=lease.catalog.version,
+        tool_name=storable(call.name)[:200],
+        arguments_text=storable(call.arguments)[: MAX_LENGTH + 1],
+        provider_id=storable(call.provider_id),
+        extras={signature: call.extras} if call.extras else None,
+        gate={"passed": []},
+        label=_("Working on it"),
+    )
+
+
+def block(call: ToolCall, check: str, error: ToolError) -> ToolCall:
+    call.state, call.error = CallState.BLOCKED, error.as_json()
+    call.gate = call.gate | {"failed": check}
+    call.card = call.due_at = call.action = None
+    return call
+
+
+def block_for(call: ToolCall, error: Exception) -> ToolCall:
+    """Block a call whose checks themselves failed."""
+    if isinstance(error, DatabaseAway):  # No fault of the call's, so it is to be tried again.
+        raise error
+    if not isinstance(error, ToolError):
+        logger.error("A call to %s could not be checked.", call.tool_name, exc_info=error)
+        call.exception = storable("".join(traceback.format_exception(error)))
+        error = ToolError(Code.INTERNAL_ERROR, "The call could not be checked.")
+    with suppress(ToolError):
+        call.arguments = parse_arguments(call.arguments_text)
+    return block(call, "gate", error)
+
+
+def checking_time(lease: Lease, name: str) -> float:
+    tool = lease.catalog.tools.get(name)
+    return (tool.spec.timeout if tool else None) or float(settings.TOOL_TIMEOUT)
+
+
+def checks_timed_out() -> ToolError:
+    return ToolError(Code.TIMEOUT, "The call could not be checked in time.")
+
+
+def vet_now(lease: Lease, call: ToolCall, at_least: Permission = Permission.READONLY) -> ToolCall:
+    """For a call that a person proposes, from the thread that serves their request."""
+    vet = partial(vet_call, lease, copy.copy(call), at_least)
+    job = running.start(translation.override(lease.conversation.language)(vet))
+    try:
+        if not wait([job], checking_time(lease, call.tool_name)).done:
+            raise checks_timed_out()
+        vetted: ToolCall = job.result()
+    except Exception as error:
+        return block_for(call, error)
+    return vetted
+
+
+@telling_outages_apart()
+def vet_call(lease: Lease, call: ToolCall, at_least: Permission = Permission.READONLY) -> ToolCall:
+    caller = ToolContext(lease.user, str(call.conversation_id), str(call.id))
+
+    def action(verdict: gate.Verdict) -> str:
+        return action_of(
+            lease.user.pk, verdict.tool, with_defaults(verdict.tool, verdict.arguments)
+        )
+
+    context = replace(
+        lease.gate_context, caller=caller, is_unsettled=lambda found: is_unsettled(action(found))
+    )
+    verdict = gate.judge(call.tool_name, call.arguments_text, context)
+    verdict.at_least = at_least
+    _note_verdict(call, verdict)
+    try:
+        if verdict.error:
+            raise verdict.error
+        _admit(call, verdict, caller)
+    except ToolError as error:
+        error.or_try(lease.catalog.alternatives(call.tool_name, lease.user.role))
+        return block(call, verdict.failed or "details", error)
+    call.action = action(verdict) if call.writes else None
+    return call
+
+
+def _note_verdict(call: ToolCall, verdict: gate.Verdict) -> None:
+    call.gate = {"passed": verdict.passed, "origins": verdict.origins}
+    if verdict.ungrounded:
+        call.gate["ungrounded"] = [
+            {"path": found.path, "name": found.name, "title": found.title, "value": found.value}
+            for found in verdict.ungrounded[:10]
+        ]
+    if verdict.doubts:
+        call.gate["raised"] = [doubt.reason for doubt in verdict.doubts]
+    call.arguments = verdict.parsed
+    if verdict.parsed is None:
+        with suppress(ToolError):
+            call.arguments = parse_arguments(call.arguments_text)
+    if verdict.found:
+        spec = verdict.found.spec
+        call.label = translated(spec.label) or humanize(spec.name)
+        call.permission, call.writes, call.vouches = verdict.permission, spec.writes, spec.vouches
+        call.retry_safe = spec.idempotent or not spec.writes
+
+
+def _admit(call: ToolCall, verdict: gate.Verdict, caller: ToolContext) -> None:
+    code = registry.tools.get(call.tool_name)
+    if code is None:
+        raise ToolError(Code.UNAVAILABLE, f"{call.tool_name} is not installed.", retryable=False)
+    call.lock_key = lock_key(code, caller, call.arguments)
+    if verdict.permission is Permission.READONLY:
+        call.state = CallState.QUEUED
+        return
+    call.arguments = with_defaults(verdict.tool, call.arguments)
+    details = code.ask(code.details, caller, call.arguments) if code.details else None
+    call.state = CallState.AWAITING_USER
+    call.due_at = timezone.now() + timedelta(seconds=settings.CARD_TTL)
+    call.card = build_card(verdict, call.arguments, details or {}, expires_at=call.due_at)
