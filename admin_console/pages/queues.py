@@ -1,0 +1,72 @@
+"""The approvers' two queues, and the audit log."""
+
+from typing import Any, TypeVar
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from accounts.errors import Forbidden
+from accounts.models import AuditEntry, User
+from accounts.permissions import require_admin
+from admin_console.pages.calls import shown_call
+from admin_console.pages.frame import listing_asked, staff_member, staff_page
+from approvals.decisions import require_second_person
+from approvals.queues import waiting_calls
+from conversations.inbox import PAGE
+from tools.models import CallState, ToolCall
+
+M = TypeVar("M", bound=Model)
+
+
+@require_safe
+@login_required
+def approvals(request: HttpRequest) -> HttpResponse:
+    return staff_page(request, "approvals", _waiting(request, CallState.AWAITING_STAFF))
+
+
+@require_safe
+def approval_cards(request: HttpRequest) -> HttpResponse:
+    context = _waiting(request, CallState.AWAITING_STAFF)
+    return render(request, "staff/queues/_approvals.html", context)
+
+
+@require_safe
+@login_required
+def unknown(request: HttpRequest) -> HttpResponse:
+    return staff_page(request, "unknown", _waiting(request, CallState.UNKNOWN))
+
+
+@require_safe
+def unknown_cards(request: HttpRequest) -> HttpResponse:
+    return render(request, "staff/queues/_unknown.html", _waiting(request, CallState.UNKNOWN))
+
+
+@require_safe
+@login_required
+def audit(request: HttpRequest) -> HttpResponse:
+    require_admin(staff_member(request))
+    return staff_page(request, "audit", _paged(request, AuditEntry.objects.order_by("-at")))
+
+
+def _paged(request: HttpRequest, found: QuerySet[M]) -> dict[str, Any]:
+    asked = listing_asked(request)
+    rows = list(found[asked.rows.start : asked.rows.stop + 1])
+    return {"asked": asked, "rows": rows[:PAGE], "more": len(rows) > PAGE}
+
+
+def _waiting(request: HttpRequest, state: CallState) -> dict[str, Any]:
+    user = staff_member(request)
+    page = _paged(request, waiting_calls(state, user))
+    return page | {"rows": [_to_decide(call, user) for call in page["rows"]]}
+
+
+def _to_decide(call: ToolCall, user: User) -> dict[str, Any]:
+    shown = shown_call(call) | {"customer": call.conversation.owner.username}
+    try:
+        require_second_person(call, user)
+    except Forbidden as refusal:
+        shown["barred"] = refusal.message
+    return shown
