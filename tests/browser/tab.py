@@ -8,13 +8,22 @@ PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobil
 class Tab:
     def __init__(self, page):
         self.page = page
-        self.box = page.get_by_role("textbox", name="Message")
+        self.box = page.locator("#composer").get_by_role("textbox", name="Message")
         self.thread = page.locator("#thread")
         self.sent = page.locator("#log [data-role=user] .bubble")
         self.pending = page.locator("[data-pending]")
         self.replies = self.thread.locator(".prose")
         self.cards = page.get_by_role("article")
         self.conversations = page.locator("#conversations [data-title]")
+        self.handoff = page.locator("#handoff")
+
+    @property
+    def conversation_id(self):
+        return self.page.url.split("/")[-2]
+
+    def card(self):
+        """The only card, as the API's helpers take it."""
+        return {"id": self.cards.get_attribute("id").removeprefix("card-")}
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)

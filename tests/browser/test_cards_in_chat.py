@@ -56,8 +56,9 @@ def test_several_cards_are_decided_in_any_order(tab, site, customer, model):
     first, second = tab.cards.nth(0), tab.cards.nth(1)
 
     tab.button("Confirm", second).click()
-    expect(second).to_contain_text("Refunded $24.00 for ORD-1002.")
+    expect(second).to_contain_text("Confirmed, after the step above")
     tab.button("Reject", first).click()
+    expect(second).to_contain_text("Refunded $24.00 for ORD-1002.")
 
     tab.sees_reply("One is cancelled.")
     assert cancelled(site, customer) == ["ORD-1002"]
@@ -123,3 +124,75 @@ def test_staff_read_someone_elses_conversation_and_cannot_act(visit, site, chat,
     expect(tab.cards).to_contain_text("Needs your confirmation")
     expect(tab.cards.get_by_role("button")).to_have_count(0)
     expect(tab.box).to_have_count(0)
+
+
+def test_a_request_to_staff_shows_its_expiry_and_why_it_was_declined(tab, site, model):
+    model.will_call("refund_order", order_id="ORD-1001", amount=5)
+    model.will_say("Staff will look at it.")
+    tab.says("Refund $5 on ORD-1001")
+    tab.button("Confirm").click()
+    tab.sees_reply("Staff will look at it.")
+    expect(tab.cards.get_by_text("Expires").locator("time")).to_be_visible()
+
+    site.person("approver").decides(tab.card(), "reject", reason="It was used.")
+
+    expect(tab.cards).to_contain_text("Our team declined this: It was used.")
+    expect(tab.cards.locator(".card-receipt .icon")).to_be_hidden()
+
+
+@pytest.fixture
+def quantity(tab, model):
+    """The box on an open card for three gifts."""
+    model.will_call("send_gift", order_id="ORD-1042", quantity=3)
+    model.otherwise = lambda request: Reply("Noted.")
+    tab.says("Send gifts with ORD-1042")
+    return tab.cards.get_by_role("spinbutton", name="Quantity")
+
+
+def test_a_change_is_seen_on_the_card_before_it_can_be_confirmed(tab, site, customer, quantity):
+    quantity.fill("21")
+    expect(tab.button("Confirm")).to_be_disabled()
+    tab.button("Update card").click()
+    expect(tab.cards).to_contain_text("That is a large gift.")
+
+    quantity.fill("1")
+    tab.cards.get_by_role("textbox").fill("With love")
+    quantity.press("Enter")
+    expect(tab.cards).to_contain_text("$10")
+    assert site.ledger(customer) == []
+    tab.button("Confirm").click()
+
+    tab.sees_reply("Noted.")
+    assert [(run["quantity"], run["message"]) for run in site.ledger(customer)] == [
+        (1, "With love")
+    ]
+    expect(quantity).to_have_count(0)
+
+
+def test_a_refused_change_is_explained_and_can_be_undone(tab, site, customer, quantity):
+    quantity.fill("13")
+    tab.button("Update card").click()
+    expect(tab.cards.get_by_role("alert")).to_have_text("Thirteen is unlucky.")
+    expect(tab.button("Confirm")).to_be_disabled()
+
+    tab.button("Undo").click()
+    expect(quantity).to_have_value("3")
+    tab.button("Confirm").click()
+
+    tab.sees_reply("Noted.")
+    assert [run["quantity"] for run in site.ledger(customer)] == [3]
+
+
+def test_a_card_that_changed_elsewhere_is_not_confirmed(tab, site, customer, quantity):
+    card = tab.card()
+
+    def change_first(route):
+        customer.decides(card, "edit", arguments={"quantity": 9})
+        route.continue_()
+
+    tab.page.route("**/decision/", change_first, times=1)
+    tab.button("Confirm").click()
+
+    expect(quantity).to_have_value("9")
+    expect(tab.cards.get_by_role("alert")).to_contain_text("changed in another window")
+    assert site.ledger(customer) == []

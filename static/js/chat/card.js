@@ -1,5 +1,7 @@
 import { post } from "../api.js";
-import { clone, fill, showState, slot } from "../dom.js";
+import { byId, clone, fill, showState, slot } from "../dom.js";
+import { CardInput } from "./card_inputs.js";
+import { isSendKey } from "./keys.js";
 
 const TONES = {
   awaiting_user: "accent",
@@ -10,6 +12,9 @@ const TONES = {
   succeeded: "success",
   failed: "danger",
 };
+
+/** For each card, the `revision` and the `inputs` that are on screen. */
+const shown = new WeakMap();
 
 export function createCard(id) {
   const card = clone("card");
@@ -23,42 +28,89 @@ export function createCard(id) {
       if (event.detail < 2) act(card, id, button.dataset.action);
     });
   }
+  slot(card, "rows").addEventListener("input", () => showChanges(card));
+  slot(card, "rows").addEventListener("keydown", (event) => {
+    if (!isSendKey(event) || event.target.matches("select")) return;
+    event.preventDefault();
+    if (changedInputs(card).length) act(card, id, "edit");
+  });
   return card;
 }
 
 export function updateCard(card, data) {
-  const { state, title, status, effect, note, receipt } = data;
-  const rows = [...data.fields, ...data.details];
-  // The button that has the focus is about to be hidden.
+  const { state, title, status, effect, note, receipt, revision } = data;
+  const isOpen = state === "awaiting_user";
+  // A read-only card has no buttons.
+  const editable = isOpen && card.querySelector("[data-action=edit]");
+  const fields = data.fields.map((field) => ({
+    ...field,
+    input: editable && field.editable ? new CardInput(field) : null,
+  }));
+  // The control that has the focus is about to be hidden or replaced.
   if (card.contains(document.activeElement)) card.focus({ preventScroll: true });
-  fill(card, { title, status, effect, note, receipt, problem: "" });
-  slot(card, "rows").replaceChildren(
-    ...rows.map(({ label, value }) => fill(clone("card-row"), { label, value })),
-  );
-  if (state === "awaiting_user") showExpiry(slot(card, "expiry"), new Date(data.expires_at));
+  fill(card, { title, status, effect, note, receipt });
+  // The news that the card changed elsewhere can arrive before the change itself.
+  if (!isOpen || !shown.get(card)?.isStale) fill(card, { problem: "" });
+  shown.set(card, { revision, inputs: fields.map(({ input }) => input).filter(Boolean) });
+  slot(card, "rows").replaceChildren(...[...fields, ...data.details].map(row));
+  for (const time of card.querySelectorAll("time")) showExpiry(time, new Date(data.expires_at));
   card.querySelector(".badge").dataset.tone = TONES[state] ?? "";
   card.ariaBusy = null;
   showState(card, state);
+  showChanges(card);
+}
+
+function row({ label, value, input }) {
+  const element = fill(clone("card-row"), { label, value });
+  if (input) {
+    input.control.ariaLabel = label;
+    slot(element, "value").replaceChildren(input.control);
+  }
+  return element;
+}
+
+const changedInputs = (card) => shown.get(card).inputs.filter((input) => input.isChanged);
+
+/** Confirm runs what the server holds, so it is withheld while the screen shows anything else. */
+function showChanges(card) {
+  const changed = changedInputs(card).length > 0;
+  card.toggleAttribute("data-changed", changed);
+  card.querySelector("[data-action=approve]")?.toggleAttribute("disabled", changed);
 }
 
 function showExpiry(time, date) {
-  if (!time) return; // A read-only card has no footer.
   const today = date.toDateString() === new Date().toDateString();
   const format = { timeStyle: "short", dateStyle: today ? undefined : "medium" };
   time.dateTime = date.toISOString();
   time.textContent = date.toLocaleString(document.documentElement.lang, format);
 }
 
+function undo(card) {
+  const changed = changedInputs(card);
+  for (const input of changed) input.undo();
+  changed[0]?.control.focus();
+  showChanges(card);
+}
+
 async function act(card, id, action) {
   if (card.ariaBusy) return;
-  card.ariaBusy = "true";
   fill(card, { problem: "" });
+  if (action === "undo") return undo(card);
+  const seen = shown.get(card);
+  const body = { decision: action, revision: seen.revision };
+  if (action === "edit") {
+    const changed = changedInputs(card);
+    if (!changed.every(({ control }) => control.reportValidity())) return;
+    body.arguments = Object.fromEntries(changed.map(({ name, value }) => [name, value]));
+  }
+  card.ariaBusy = "true";
   try {
     // A decided card stays busy until its event redraws it.
-    if (action !== "again") return await post(`approvals/${id}/decision/`, { decision: action });
+    if (action !== "again") return await post(`approvals/${id}/decision/`, body);
     await post(`approvals/${id}/again/`);
   } catch (error) {
-    fill(card, { problem: error.message });
+    seen.isStale = error.code === "card_changed";
+    fill(card, { problem: seen.isStale ? byId("card-stale").content.textContent : error.message });
   }
   card.ariaBusy = null;
 }

@@ -1,8 +1,6 @@
 import { byId } from "../dom.js";
 import { keep, recall } from "../storage.js";
-
-// Safari ends the composition before the Enter that accepted it, and marks the key with this code.
-const IME_KEY_CODE = 229;
+import { isSendKey } from "./keys.js";
 
 /** The message box. What is typed in it survives a reload. */
 export class Composer {
@@ -16,8 +14,7 @@ export class Composer {
     this.text = this.text || (recall(this.#key) ?? "");
     this.#box.addEventListener("input", () => this.#changed());
     this.#box.addEventListener("keydown", (event) => {
-      const composing = event.isComposing || event.keyCode === IME_KEY_CODE;
-      if (event.key !== "Enter" || event.shiftKey || composing) return;
+      if (!isSendKey(event)) return;
       event.preventDefault();
       form.requestSubmit();
     });

@@ -4,23 +4,26 @@ import { post } from "../api.js";
 import { byId, showState, signal } from "../dom.js";
 import { announce } from "./announcer.js";
 import { Composer } from "./composer.js";
+import { Handoff } from "./handoff.js";
 import { Outbox } from "./outbox.js";
 import { stayAtEnd } from "./scrolling.js";
 import { refreshLists } from "./sidebar.js";
 import { follow } from "./socket.js";
 import { Thread } from "./thread.js";
+import { readWhileLooking } from "./unread.js";
 import { offerTopics, startConversation } from "./welcome.js";
 
 const SETTLED = ["succeeded", "failed", "unknown"];
 
 const { dataset } = byId("chat");
 let conversationId = dataset.conversation;
-let outbox, jumpToEnd;
+let outbox, jumpToEnd, noteNews;
 let starting = false;
 
 const thread = new Thread();
 const composer =
   "readOnly" in dataset ? null : new Composer(conversationId, { onSend: sendTyped, onStop: stop });
+const handoff = composer && new Handoff({ onAsk: askForPerson, onRelease: release });
 
 if (conversationId) open();
 else offerTopics(send);
@@ -37,11 +40,13 @@ function open() {
   showActivity();
   jumpToEnd = stayAtEnd();
   outbox.flush();
+  if (composer) noteNews = readWhileLooking(conversationId);
   follow(conversationId, { after: () => thread.seq, onFrame, onState: showConnection });
 }
 
 function draw(event) {
   if (event.type === "message") outbox.remove(event.data.client_id);
+  if (event.type === "mode") handoff?.show(event.data);
   return thread.apply(event);
 }
 
@@ -49,6 +54,7 @@ function onFrame(frame) {
   const news = draw(frame);
   showActivity();
   if (news) announce(news);
+  noteNews?.(frame);
   if (frame.type === "message" && frame.data.role === "user") refreshLists();
   if (frame.type === "card" && SETTLED.includes(frame.data.state)) signal("card-settled");
 }
@@ -99,11 +105,32 @@ async function start() {
   return true;
 }
 
-async function stop() {
+function stop() {
+  return request("stop", "nothing_to_stop");
+}
+
+async function askForPerson() {
+  if (!conversationId && !(await start())) return;
+  await changeMode("handoff", "already_handed_off");
+}
+
+function release() {
+  return changeMode("release", "not_waiting");
+}
+
+async function changeMode(action, tooLate) {
+  composer.showProblem("");
+  composer.focus();
+  jumpToEnd();
+  await request(action, tooLate);
+}
+
+/** `tooLate` is the refusal that needs no words, as the thread shows what came first. */
+async function request(action, tooLate) {
   try {
-    await post(`conversations/${conversationId}/stop/`);
+    await post(`conversations/${conversationId}/${action}/`);
   } catch (error) {
-    if (error.code !== "nothing_to_stop") report(error);
+    if (error.code !== tooLate) report(error);
   }
 }
 
