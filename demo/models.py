@@ -60,6 +60,32 @@ class Stock(models.Model):
         return f"{self.quantity} x {self.product}"
 
 
+class Quote(models.Model):
+    """The price last offered in a conversation. A card shows it, and a sale charges it."""
+
+    conversation = models.CharField(max_length=64, unique=True)
+    product = models.ForeignKey(Product, models.CASCADE, related_name="+")
+    quantity = models.PositiveIntegerField()
+    unit_price = models.DecimalField(max_digits=10, decimal_places=2)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.quantity} x {self.product}"
+
+    @property
+    def total(self) -> Decimal:
+        return self.unit_price * self.quantity
+
+
+class CarrierOutage(models.Model):
+    """The carrier is down for as long as it has a row here."""
+
+    carrier = models.CharField(max_length=40, unique=True)
+
+    def __str__(self) -> str:
+        return self.carrier
+
+
 class OrderStatus(models.TextChoices):
     PROCESSING = "processing", _("Processing")
     SHIPPED = "shipped", _("Shipped")
@@ -76,6 +102,8 @@ class Order(models.Model):
     # The sum of its refunds, kept here so that one conditional UPDATE can enforce the limit.
     refunded = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(0))
     placed_at = models.DateTimeField(default=timezone.now)
+    # Of the call that placed it. The sample history has none.
+    idempotency_key = models.CharField(max_length=64, null=True, blank=True, unique=True)
 
     class Meta:
         ordering = ("-placed_at", "-pk")
@@ -131,6 +159,7 @@ class Refund(models.Model):
     amount = models.DecimalField(max_digits=10, decimal_places=2)
     reason = models.CharField(max_length=REASON_LENGTH, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    idempotency_key = models.CharField(max_length=64, null=True, blank=True, unique=True)
 
     class Meta:
         ordering = ("-created_at", "-pk")

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from demo import ledger
+from demo import carrier, ledger
 from demo.models import Customer, Order, OrderStatus, Product, Shipment, Stock
 
 # Name, category, price, stock, description.
@@ -25,12 +25,14 @@ PRODUCTS = (
 )
 # Days ago, status, items. Oldest first, so that order numbers rise with time.
 HISTORY = (
-    (26, OrderStatus.REFUNDED, {"Wireless Speaker": 1}),
+    (26, OrderStatus.DELIVERED, {"Wireless Headphones": 2, "Wireless Speaker": 1}),
     (12, OrderStatus.DELIVERED, {"Electric Kettle": 1, "Ceramic Mug": 2}),
     (2, OrderStatus.SHIPPED, {"Wireless Headphones": 1}),
     (1, OrderStatus.PROCESSING, {"Canvas Backpack": 1}),
     (0, OrderStatus.PROCESSING, {"Desk Lamp": 1, "Dotted Notebook": 3}),
 )
+# Paid back already. What is left of its order is enough for a refund to need staff approval.
+ARRIVED_DAMAGED = "Wireless Speaker"
 DELIVERY_TIME = timedelta(days=5)
 
 
@@ -74,21 +76,25 @@ def _open_account(user: User) -> Customer:
                 customer=customer, items={products[name]: count for name, count in items.items()}
             )
             _age(order, timedelta(days=days_ago), status)
+            if ARRIVED_DAMAGED in items:
+                _refund_on_arrival(order, products[ARRIVED_DAMAGED].price)
     return customer
 
 
 def _age(order: Order, age: timedelta, status: OrderStatus) -> None:
     order.placed_at -= age
-    order.status = OrderStatus.DELIVERED if status == OrderStatus.REFUNDED else status
+    order.status = status
     order.save()
     if status != OrderStatus.PROCESSING:
         Shipment.objects.create(
             order=order,
-            carrier="Sample Post",
+            carrier=carrier.NAME,
             tracking_number=f"SP{order.pk:06}",
             arrives_on=timezone.localdate(order.placed_at + DELIVERY_TIME),
         )
-    if status == OrderStatus.REFUNDED:
-        refund = ledger.refund(order=order, amount=order.total, reason="Arrived damaged")
-        refund.created_at = order.placed_at + DELIVERY_TIME
-        refund.save()
+
+
+def _refund_on_arrival(order: Order, amount: Decimal) -> None:
+    refund = ledger.refund(order=order, amount=amount, reason="Arrived damaged")
+    refund.created_at = order.placed_at + DELIVERY_TIME
+    refund.save()

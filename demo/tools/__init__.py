@@ -1,6 +1,6 @@
-"""The shop's tools, one module per scene. Importing this package registers them all."""
+"""The shop's tools. Importing this package registers them all."""
 
 # In the order in which the chat offers them.
-from demo.tools import orders, returns, products, account  # isort: skip
+from demo.tools import orders, returns, products, checkout, account  # isort: skip
 
-__all__ = ["account", "orders", "products", "returns"]
+__all__ = ["account", "checkout", "orders", "products", "returns"]

@@ -9,10 +9,13 @@ from pydantic import Field
 
 from demo.ledger import Outdated
 from demo.lookup import find_order
-from demo.models import ADDRESS_LENGTH, Order, OrderStatus
+from demo.models import ADDRESS_LENGTH, Order, OrderStatus, Refund, dollars
 from tools import ToolContext, ToolError
 
 OrderId = Annotated[str, Field(title=_("Order"), description="The order number.")]
+ProductName = Annotated[
+    str, Field(title=_("Product"), description="The product's name.", max_length=100)
+]
 Address = Annotated[
     str,
     Field(
@@ -43,6 +46,21 @@ def order_in_state(ctx: ToolContext, order_id: str, status: OrderStatus, *, verb
     return order
 
 
+def order_lock(ctx: ToolContext, order_id: str, **_others: object) -> str:
+    return f"order:{find_order(ctx, order_id).pk}"
+
+
+def refund_result(refund: Refund) -> dict[str, str]:
+    return {"order_id": refund.order.number, "refunded": dollars(refund.amount)}
+
+
+def find_refund(ctx: ToolContext, **_arguments: object) -> dict[str, str]:
+    refund = Refund.objects.filter(idempotency_key=ctx.idempotency_key).first()
+    if refund is None:
+        raise ToolError("NOT_FOUND", "This call paid nothing back.")
+    return refund_result(refund)
+
+
 @contextmanager
 def reporting_lost_race() -> Iterator[None]:
     try:
@@ -50,6 +68,6 @@ def reporting_lost_race() -> Iterator[None]:
     except Outdated:
         raise ToolError(
             "CONFLICT",
-            "The order or the stock changed just now, so nothing was done.",
+            "The order, the stock or the price changed just now, so nothing was done.",
             suggestion="Look it up again and tell the customer.",
         ) from None

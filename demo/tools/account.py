@@ -30,6 +30,10 @@ def _update(ctx: ToolContext, **changes: str | bool) -> None:
     Customer.objects.filter(pk=customer_for(ctx.user).pk).update(**changes)
 
 
+def account_lock(ctx: ToolContext, **_arguments: object) -> str:
+    return f"customer:{ctx.user.pk}"
+
+
 def _subscription(subscribed: bool) -> str:
     return "subscribed" if subscribed else "not subscribed"
 
@@ -76,6 +80,8 @@ def describe_move(ctx: ToolContext, address: str) -> dict[str, str]:
     effect=_("New orders will go to this address. Orders already placed do not change."),
     details=describe_move,
     receipt=_("Your address is now {address}."),
+    lock=account_lock,
+    idempotent=True,
 )
 def update_address(ctx: ToolContext, address: Address) -> dict[str, str]:
     """Save a new address for future orders, and return it. Not for an order already placed."""
@@ -105,6 +111,8 @@ def describe_new_phone(ctx: ToolContext, phone: str) -> dict[str, str]:
     effect=_("The carrier will use this number for deliveries."),
     details=describe_new_phone,
     receipt=_("Your phone number is now {phone}."),
+    lock=account_lock,
+    idempotent=True,
 )
 def update_phone(
     ctx: ToolContext,
@@ -127,6 +135,8 @@ def update_phone(
     title=_("Change your newsletter choice"),
     effect=_("We will send the monthly newsletter only if you are subscribed."),
     receipt=_("Your newsletter choice is saved."),
+    lock=account_lock,
+    idempotent=True,
 )
 def set_newsletter(
     ctx: ToolContext,

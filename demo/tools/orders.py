@@ -2,12 +2,20 @@
 
 from django.utils.translation import gettext_noop as _
 
-from demo import ledger
+from demo import carrier, ledger
 from demo.lookup import find_order
 from demo.models import Order, OrderStatus, dollars
 from demo.samples import orders_of
-from demo.tools._shared import Address, OrderId, order_in_state, reporting_lost_race
-from tools import ToolContext, scene, tool
+from demo.tools._shared import (
+    Address,
+    OrderId,
+    find_refund,
+    order_in_state,
+    order_lock,
+    refund_result,
+    reporting_lost_race,
+)
+from tools import ToolContext, ToolError, scene, tool
 
 LISTED_ORDERS = 8
 
@@ -24,24 +32,34 @@ scene(
 )
 
 
-@tool(permission="readonly", scene=("orders", "returns"), label=_("Looking up your orders"))
-def list_orders(ctx: ToolContext) -> dict[str, object]:
-    """List the customer's orders. Not for one known order. Returns numbers, items and status."""
-    orders = orders_of(ctx.user)
-    result: dict[str, object] = {
-        "orders": [
-            {"order_id": order.number, "items": order.contents, "status": order.status}
-            for order in orders[:LISTED_ORDERS]
-        ]
-    }
-    if (older := orders.count() - LISTED_ORDERS) > 0:
-        result["older_orders_not_shown"] = older
+@tool(
+    permission="readonly",
+    scene="orders",
+    label=_("Asking the carrier"),
+    alternatives=["get_order"],
+)
+def track_shipment(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
+    """Track one order: where it is now and when it arrives."""
+    order = find_order(ctx, order_id)
+    result = {"order_id": order.number, "status": order.status}
+    if shipment := getattr(order, "shipment", None):
+        if carrier.is_down():
+            raise ToolError("UNAVAILABLE", "The carrier's tracking service is not answering.")
+        arrival = "expected_on" if order.status == OrderStatus.SHIPPED else "delivered_on"
+        result["carrier"] = shipment.carrier
+        result["tracking_number"] = shipment.tracking_number
+        result[arrival] = shipment.arrives_on.isoformat()
     return result
 
 
-@tool(permission="readonly", scene="orders", label=_("Looking up your order"))
+@tool(
+    permission="readonly",
+    scene="orders",
+    label=_("Looking up your order"),
+    alternatives=["list_orders"],
+)
 def get_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
-    """Track one order: where it is, what is in it, when it arrives. Changes nothing."""
+    """Show the items, total and status of one order."""
     order = find_order(ctx, order_id)
     result = {
         "order_id": order.number,
@@ -51,11 +69,6 @@ def get_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
     }
     if order.status == OrderStatus.PROCESSING:
         result["will_ship_to"] = order.address
-    if shipment := getattr(order, "shipment", None):
-        arrival = "expected_on" if order.status == OrderStatus.SHIPPED else "delivered_on"
-        result["carrier"] = shipment.carrier
-        result["tracking_number"] = shipment.tracking_number
-        result[arrival] = shipment.arrives_on.isoformat()
     if order.refunded:
         result["refunded"] = dollars(order.refunded)
     return result
@@ -70,6 +83,10 @@ def describe_cancellation(ctx: ToolContext, order_id: str) -> dict[str, str]:
     return {_("Items"): order.contents, _("Refund"): dollars(order.refundable)}
 
 
+def find_cancellation(ctx: ToolContext, order_id: str) -> dict[str, str]:
+    return find_refund(ctx) | {"status": "cancelled"}
+
+
 @tool(
     permission="user_confirm",
     scene="orders",
@@ -78,13 +95,15 @@ def describe_cancellation(ctx: ToolContext, order_id: str) -> dict[str, str]:
     effect=_("The order will not be sent, and you will get your money back."),
     details=describe_cancellation,
     receipt=_("Order {order_id} is cancelled and {refunded} is on its way back to you."),
+    lock=order_lock,
+    reconcile=find_cancellation,
 )
 def cancel_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
     """Cancel an order and pay it back. Not once it has shipped. Returns the amount refunded."""
     order = _cancellable(ctx, order_id)
     with reporting_lost_race():
-        refund = ledger.cancel(order=order)
-    return {"order_id": order.number, "status": "cancelled", "refunded": dollars(refund.amount)}
+        refund = ledger.cancel(order=order, key=ctx.idempotency_key)
+    return refund_result(refund) | {"status": "cancelled"}
 
 
 def _redirectable(ctx: ToolContext, order_id: str) -> Order:
@@ -104,6 +123,8 @@ def describe_redirection(ctx: ToolContext, order_id: str, address: str) -> dict[
     effect=_("This order will go to the new address. Your saved address stays the same."),
     details=describe_redirection,
     receipt=_("Order {order_id} will go to {address}."),
+    lock=order_lock,
+    idempotent=True,
 )
 def change_order_address(ctx: ToolContext, order_id: OrderId, address: Address) -> dict[str, str]:
     """Send an order to a new address. Not once it has shipped. Returns the new address."""
@@ -111,3 +132,19 @@ def change_order_address(ctx: ToolContext, order_id: OrderId, address: Address) 
     with reporting_lost_race():
         ledger.redirect(order=order, address=address)
     return {"order_id": order.number, "will_ship_to": address}
+
+
+# Last, as the catch-all: a model is offered tools in this order.
+@tool(permission="readonly", scene=("orders", "returns"), label=_("Looking up your orders"))
+def list_orders(ctx: ToolContext) -> dict[str, object]:
+    """List all of the customer's orders, with their numbers."""
+    orders = orders_of(ctx.user)
+    result: dict[str, object] = {
+        "orders": [
+            {"order_id": order.number, "items": order.contents, "status": order.status}
+            for order in orders[:LISTED_ORDERS]
+        ]
+    }
+    if (older := orders.count() - LISTED_ORDERS) > 0:
+        result["older_orders_not_shown"] = older
+    return result

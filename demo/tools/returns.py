@@ -3,13 +3,23 @@
 from decimal import Decimal
 from typing import Annotated
 
+from django.utils.translation import gettext
 from django.utils.translation import gettext_noop as _
 from pydantic import Field
 
 from demo import ledger
 from demo.models import REASON_LENGTH, Order, OrderStatus, dollars
-from demo.tools._shared import OrderId, order_in_state, reporting_lost_race
-from tools import ToolContext, ToolError, scene, tool
+from demo.tools._shared import (
+    OrderId,
+    find_refund,
+    order_in_state,
+    order_lock,
+    refund_result,
+    reporting_lost_race,
+)
+from tools import NeedsApproval, ToolContext, ToolError, scene, tool
+
+APPROVAL_ABOVE = Decimal(200)
 
 Reason = Annotated[
     str, Field(title=_("Reason"), description="In the customer's words.", max_length=REASON_LENGTH)
@@ -33,6 +43,7 @@ def get_return_policy(ctx: ToolContext) -> dict[str, str]:
     """Get the shop's rules for returns and refunds. Not about any one order."""
     return {
         "policy": "A delivered order can be refunded in full at any time. Returns are free. "
+        f"Staff must approve a refund above {dollars(APPROVAL_ABOVE)}. "
         "The money arrives within 5 working days."
     }
 
@@ -41,10 +52,16 @@ def _refundable(ctx: ToolContext, order_id: str) -> Order:
     return order_in_state(ctx, order_id, OrderStatus.DELIVERED, verb="refunded")
 
 
-def _pay(order: Order, amount: Decimal, reason: str) -> dict[str, str]:
+def _pay(ctx: ToolContext, order: Order, amount: Decimal, reason: str) -> dict[str, str]:
     with reporting_lost_race():
-        refund = ledger.refund(order=order, amount=amount, reason=reason)
-    return {"order_id": order.number, "refunded": dollars(refund.amount)}
+        refund = ledger.refund(order=order, amount=amount, reason=reason, key=ctx.idempotency_key)
+    return refund_result(refund)
+
+
+def large_refund_needs_staff(ctx: ToolContext, order_id: str, reason: str = "") -> None:
+    if _refundable(ctx, order_id).refundable > APPROVAL_ABOVE:
+        note = gettext("This refund is above %(limit)s.")
+        raise NeedsApproval(note % {"limit": dollars(APPROVAL_ABOVE)})
 
 
 def describe_refund(ctx: ToolContext, order_id: str, reason: str = "") -> dict[str, str]:
@@ -59,12 +76,15 @@ def describe_refund(ctx: ToolContext, order_id: str, reason: str = "") -> dict[s
     title=_("Refund order {order_id}"),
     effect=_("You will get your money back within 5 working days."),
     details=describe_refund,
+    validators=[large_refund_needs_staff],
     receipt=_("{refunded} for order {order_id} is on its way back to you."),
+    lock=order_lock,
+    reconcile=find_refund,
 )
 def request_refund(ctx: ToolContext, order_id: OrderId, reason: Reason = "") -> dict[str, str]:
     """Return an order and get all the money back. Not before delivery. Returns the amount."""
     order = _refundable(ctx, order_id)
-    return _pay(order, order.refundable, reason)
+    return _pay(ctx, order, order.refundable, reason)
 
 
 def _compensable(ctx: ToolContext, order_id: str, amount: int) -> Order:
@@ -93,6 +113,8 @@ def describe_compensation(
     effect=_("If our staff approve, you get this amount back and keep the items."),
     details=describe_compensation,
     receipt=_("{refunded} for order {order_id} is on its way back to you."),
+    lock=order_lock,
+    reconcile=find_refund,
 )
 def claim_compensation(
     ctx: ToolContext,
@@ -101,4 +123,4 @@ def claim_compensation(
     reason: Reason = "",
 ) -> dict[str, str]:
     """Claim a stated sum as compensation, paid once staff approve. Not for a return."""
-    return _pay(_compensable(ctx, order_id, amount), Decimal(amount), reason)
+    return _pay(ctx, _compensable(ctx, order_id, amount), Decimal(amount), reason)

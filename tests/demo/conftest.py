@@ -11,4 +11,4 @@ def ctx(db):
 
 @pytest.fixture
 def stranger(db):
-    return ToolContext(User.objects.create(username="sample-two"), "conversation", "key")
+    return ToolContext(User.objects.create(username="sample-two"), "another conversation", "key-2")

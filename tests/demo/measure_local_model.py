@@ -1,31 +1,27 @@
-"""Plays shop conversations to the local model, and prints them with a score for its calls.
+"""Plays shop conversations to a real `handrail demo`, and scores the local model's calls.
 
-    python -m tests.demo.measure_local_model [examples] [others]
+    python -m tests.demo.measure_local_model [SET[:SCENE] ...]
 
 Calls are scored by rule. Whether an answer is true to its result is for the reader to judge.
 """
 
 import json
-import os
 import statistics
 import sys
+import tempfile
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
-import django
-from django.core.management import call_command
-from openai import OpenAI
-
-from agent.prompt import instructions
-from demo.local_model import LocalModel
-from tools import ToolContext, ToolError
-from tools.registry import registry
+from tests.support.people import ENDED
+from tests.support.site import Site, wait_until
 
 # A conversation is a scene and its requests: the text, the tool wanted and values it must be given.
 # The card is rejected when the text starts with "!".
 CONVERSATIONS = {
     "examples": [
         ("orders", [
-            ("Where is my order {shipped}?", "get_order", "{shipped}"),
+            ("Where is my order {shipped}?", "track_shipment", "{shipped}"),
             ("Cancel order {processing}", "cancel_order", "{processing}"),
             ("Show me all my orders", "list_orders"),
         ]),
@@ -48,13 +44,13 @@ CONVERSATIONS = {
     "others": [
         ("orders", [
             ("Good morning!", None),
-            ("has {processing} shipped yet", "get_order", "{processing}"),
+            ("has {processing} shipped yet", "track_shipment", "{processing}"),
             ("!I don't need it any more, cancel it", "cancel_order", "{processing}"),
             ("Send {processing} to 9 Mock Lane instead", "change_order_address", "9 Mock Lane"),
         ]),
         ("orders", [
             ("Please cancel {delivered}", "cancel_order", "{delivered}"),
-            ("When will ORD-9999 arrive?", "get_order", "9999"),
+            ("When will ORD-9999 arrive?", "track_shipment", "9999"),
             ("Thank you so much", None),
         ]),
         ("returns", [
@@ -72,6 +68,10 @@ CONVERSATIONS = {
             ("How many speakers do you have left?", "check_stock", "speaker"),
             ("Do you sell bicycles?", "search_products", "bicycle"),
         ]),
+        ("products", [
+            ("Any water bottles in stock?", "check_stock", "bottle"),
+            ("I'll take three notebooks please", "place_order", "notebook", "3"),
+        ]),
         ("account", [
             ("My new phone number is 555-0142", "update_phone", "555-0142"),
             ("Stop sending me the newsletter", "set_newsletter", "false"),
@@ -80,96 +80,91 @@ CONVERSATIONS = {
         ]),
     ],
 }  # fmt: skip
+# The chat suggests these only while it is empty, so each is a new customer's first message.
+CONVERSATIONS["examples"] = [
+    (scene, [request]) for scene, requests in CONVERSATIONS["examples"] for request in requests
+]
+
+SECONDS = 300
+# A purchase may go straight to its steps, and rightly stops at one that finds too little stock.
+CHECKOUT = {"check_stock", "get_quote", "place_order"}
 
 
-class Chat:
-    def __init__(self, environment, scene_name, user):
-        self.client = OpenAI(
-            base_url=environment["OPENAI_BASE_URL"], api_key=environment["OPENAI_API_KEY"]
-        )
-        self.options = json.loads(environment["HANDRAIL_MODEL_OPTIONS"])
-        self.context = ToolContext(user, "measurement", "measurement")
-        scene = next(scene for scene in registry.scene_specs() if scene.name == scene_name)
-        fields = {"name", "description", "parameters"}
-        self.tools = [
-            {"type": "function", "function": registry.tools[name].spec.model_dump(include=fields)}
-            for name in sorted(scene.tools)
-        ]
-        self.messages = [{"role": "system", "content": instructions(scene, "UTC")}]
-
-    def say(self, text):
-        """Play one turn, and return the calls made in it."""
-        print(f"> {text}")
-        self.messages.append({"role": "user", "content": text.removeprefix("!")})
-        calls = []
-        for _ in range(3):
-            response = self.client.chat.completions.create(
-                model="local", messages=self.messages, tools=self.tools, extra_body=self.options
-            )
-            reply = response.choices[0].message
-            self.messages.append(reply.model_dump(exclude_none=True))
-            if not reply.tool_calls:
-                print(f"  {reply.content!r}")
-                break
-            for call in reply.tool_calls:
-                calls.append(call.function)
-                result = self.run(call.function, reject=text.startswith("!"))
-                print(f"  {call.function.name} {call.function.arguments} -> {result}")
-                self.messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
-        return calls
-
-    def run(self, call, *, reject):
-        tool = registry.tools[call.name]
-        try:
-            if reject and tool.spec.writes:
-                raise ToolError("REJECTED", "The customer rejected this action.")
-            result = tool.function(
-                self.context, **tool.signature.bind(json.loads(call.arguments), self.context)
-            )
-        except ToolError as error:
-            result = {"error": error.as_json()}
-        return json.dumps(result, separators=(",", ":"))
+def play(chat, text):
+    """Play one turn, deciding its card, and return how it ended."""
+    chat.says(text.removeprefix("!"))
+    while True:
+        frame = chat.next(SECONDS)
+        kind, state = frame["type"], frame["data"].get("state")
+        if kind == "card" and state == "awaiting_user":
+            chat.person.decides(frame["data"], "reject" if text.startswith("!") else "approve")
+        elif kind == "turn" and state in ENDED:
+            return state
 
 
 def is_right(calls, tool, values):
-    if [call.name for call in calls] != ([tool] if tool else []):
-        return False
-    return all(value.lower() in calls[0].arguments.lower() for value in values)
+    names = [call["tool_name"] for call in calls]
+    if tool == "place_order":
+        ended = calls and (calls[-1]["error"] or {}).get("code") in ("CONFLICT", "REJECTED")
+        fits = set(names) <= CHECKOUT and (ended or names[-1:] == [tool])
+    else:
+        fits = names == ([tool] if tool else [])
+    return bool(fits) and all(
+        value.lower() in json.dumps(calls[-1]["input_args"]).lower() for value in values
+    )
 
 
-def measure(environment, name):
-    # Models can be imported only after django.setup().
-    import demo.tools  # noqa: F401
-    from accounts.models import User
-    from demo.suggestions import fill
+def order_numbers(site, customer):
+    """What the suggestions' placeholders stand for. It also gives the customer their orders."""
+    code = (
+        "from accounts.models import User; from demo.suggestions import fill; "
+        f"user = User.objects.get(username={customer.username!r}); "
+        "print(fill(user, '{shipped} {processing} {delivered}'))"
+    )
+    numbers = site.run("shell", "--no-imports", "-c", code, HANDRAIL_DEMO="1").stdout.split()
+    return dict(zip(("shipped", "processing", "delivered"), numbers, strict=True))
 
+
+def measure(site, admin, choice):
+    name, _, only = choice.partition(":")
     scores, seconds = [], []
-    for number, (scene, requests) in enumerate(CONVERSATIONS[name]):
-        user = User.objects.create(username=f"{name}-{number}")
-        chat = Chat(environment, scene, user)
-        filled = [[part and fill(user, part) for part in request] for request in requests]
-        for text, tool, *values in filled:
+    for scene, requests in CONVERSATIONS[name]:
+        if only not in ("", scene):
+            continue
+        chat = (customer := site.person()).starts(scene=scene)
+        numbers, seen = order_numbers(site, customer), set()
+        for request in requests:
+            text, tool, *values = (part and part.format(**numbers) for part in request)
             started = time.monotonic()
-            scores.append(is_right(chat.say(text), tool, values))
+            state = play(chat, text)
             seconds.append(time.monotonic() - started)
-            print(f"  {'right' if scores[-1] else 'WRONG'}, {seconds[-1]:.1f} s")
+            calls = [call for call in admin.traces(chat) if call["id"] not in seen]
+            calls.sort(key=lambda call: call["created_at"])
+            seen |= {call["id"] for call in calls}
+            scores.append(state == "done" and is_right(calls, tool, values))
+            print(f"> {text}")
+            for call in calls:
+                outcome = call["error"]["message"] if call["error"] else call["result"]
+                print(f"  {call['tool_name']} {call['input_args']} -> {outcome}")
+            print(f"  {chat.texts()[-1:]}")
+            print(f"  {'right' if scores[-1] else 'WRONG'}, {seconds[-1]:.1f} s", flush=True)
     print(
-        f"{name}: {sum(scores)} of {len(scores)} right; a turn takes "
+        f"{choice}: {sum(scores)} of {len(scores)} right; a turn takes "
         f"{statistics.median(seconds):.1f} s (median), {max(seconds):.1f} s at most"
     )
 
 
 def main():
-    model = LocalModel(os.environ.get("HANDRAIL_LOCAL_MODEL"))
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
-    call_command("migrate", verbosity=0)
-    try:
-        model.start(lambda sentence, fraction: None)
-        for name in sys.argv[1:] or CONVERSATIONS:
-            measure(model.environment(), name)
-    finally:
-        model.stop()
+    no_model = SimpleNamespace(url="")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Site(Path(folder), no_model, command="demo", HANDRAIL_MODEL="") as site,
+    ):
+        admin = site.person("admin")
+        wait_until(lambda: admin.api.get("model/").json()["state"] != "loading", 3600, "the model")
+        assert "The model is ready." in site.log(), site.log()
+        for choice in sys.argv[1:] or CONVERSATIONS:
+            measure(site, admin, choice)
 
 
 if __name__ == "__main__":

@@ -72,8 +72,8 @@ def user(text):
     return {"role": "user", "content": text}
 
 
-def round_of(*results):
-    function = {"name": "get_order", "arguments": '{"order_id": "ORD-1"}'}
+def round_of(*results, name="get_order"):
+    function = {"name": name, "arguments": '{"order_id": "ORD-1"}'}
     calls = [{"id": str(n), "type": "function", "function": function} for n in range(len(results))]
     return [
         {"role": "assistant", "content": None, "tool_calls": calls},
@@ -121,6 +121,23 @@ def test_a_later_request_sees_earlier_results_but_no_prose(server):
     assert '{"at":"sea"}' in text
     assert "on its way" not in text
     assert "Do not call" not in text
+
+
+def test_the_calls_that_must_come_first_are_asked_for_in_turn(server):
+    suggestion = "First call get_order, then get_quote."
+    early = {"error": {"code": "PRECONDITION_FAILED", "message": "No.", "suggestion": suggestion}}
+    blocked = [user("Buy it"), *round_of(early, name="buy")]
+    found, quoted = round_of({}), round_of({}, name="get_quote")
+
+    def last_line(*history):
+        return prompt(server, *blocked, *history).split("<|im_end|>")[-2].splitlines()[-1]
+
+    assert last_line() == "Call get_order now."
+    assert last_line(*found) == "Call get_quote now."
+    assert last_line(*found, *quoted) == "Call buy now."
+    assert "Do not call" in last_line(*found, *quoted, *round_of({}, name="buy"))
+    assert "Do not call" in last_line(*round_of(REJECTED))
+    assert "Do not call" in last_line(user("No, where is ORD-1?"), *found)
 
 
 def test_small_talk_asks_for_prose_unless_a_request_is_waiting(server):

@@ -5,6 +5,7 @@ from demo import seed
 from demo.models import Order
 from demo.suggestions import fill
 from demo.tools import orders
+from tests.demo.shopping import another_call
 from tools.registry import registry
 
 pytestmark = pytest.mark.django_db
@@ -61,5 +62,5 @@ def test_a_suggestion_follows_the_newest_order_until_none_is_left(ctx):
     listed = orders.list_orders(ctx)["orders"]
     for order in listed[:2]:
         assert fill(ctx.user, "Cancel {processing}") == f"Cancel {order['order_id']}"
-        orders.cancel_order(ctx, order["order_id"])
+        orders.cancel_order(another_call(ctx), order["order_id"])
     assert fill(ctx.user, "Cancel {processing}") is None

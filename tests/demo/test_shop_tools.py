@@ -4,7 +4,8 @@ import pytest
 
 from demo.models import Order, Stock
 from demo.suggestions import fill
-from demo.tools import account, orders, products, returns
+from demo.tools import account, checkout, orders, products, returns
+from tests.demo.shopping import another_call, buy
 from tools import ToolError
 from tools.registry import registry
 
@@ -37,7 +38,7 @@ ORDER_WRITES = [
 )
 def test_an_order_is_found_however_its_number_is_typed(ctx, spelling):
     shipped = number(ctx, "shipped")
-    found = orders.get_order(ctx, spelling.format(shipped.removeprefix("ORD-")))
+    found = orders.track_shipment(ctx, spelling.format(shipped.removeprefix("ORD-")))
     assert (found["order_id"], found["status"]) == (shipped, "shipped")
     assert "expected_on" in found
 
@@ -47,7 +48,10 @@ def test_a_malformed_number_is_not_found(ctx, order_id):
     assert refusal(orders.get_order, ctx, order_id).code == "NOT_FOUND"
 
 
-@pytest.mark.parametrize(("name", "status", "extra"), [*ORDER_WRITES, ("get_order", "shipped", {})])
+@pytest.mark.parametrize(
+    ("name", "status", "extra"),
+    [*ORDER_WRITES, ("get_order", "shipped", {}), ("track_shipment", "shipped", {})],
+)
 def test_another_customers_order_does_not_exist(ctx, stranger, name, status, extra):
     tool = registry.tools[name]
     for function in filter(None, (tool.function, tool.details)):
@@ -88,7 +92,7 @@ def test_redirecting_changes_one_order(ctx):
 
 def test_compensation_and_refund_together_never_exceed_the_total(ctx):
     order_id = number(ctx, "delivered")
-    returns.claim_compensation(ctx, order_id, 70)
+    returns.claim_compensation(another_call(ctx), order_id, 70)
     assert "$7.00" in refusal(returns.claim_compensation, ctx, order_id, 8).message
     assert returns.request_refund(ctx, order_id, "Broken")["refunded"] == "$7.00"
     assert refusal(returns.request_refund, ctx, order_id).code == "CONFLICT"
@@ -97,14 +101,14 @@ def test_compensation_and_refund_together_never_exceed_the_total(ctx):
 
 def test_buying_takes_stock_and_ships_to_the_saved_address(ctx):
     account.update_address(ctx, "3 Sample Way")
-    placed = products.place_order(ctx, "wireless speakers", 3)
+    placed = buy(ctx, "wireless speakers", 3)
     assert placed["total"] == "$177.00"
     assert orders.get_order(ctx, placed["order_id"])["will_ship_to"] == "3 Sample Way"
     assert products.check_stock(ctx, "speaker")["status"] == "sold out"
 
 
 def test_more_than_the_stock_cannot_be_bought(ctx):
-    for function in (products.describe_purchase, products.place_order):
+    for function in (checkout.get_quote, checkout.describe_purchase, checkout.place_order):
         assert "Only 3" in refusal(function, ctx, "speaker", 4).message
     assert Stock.objects.get(product__name="Wireless Speaker").quantity == 3
 
@@ -119,7 +123,7 @@ def test_more_than_the_stock_cannot_be_bought(ctx):
     ],
 )
 def test_a_near_miss_is_not_sold(ctx, name, code):
-    assert refusal(products.place_order, ctx, name).code == code
+    assert refusal(buy, ctx, name).code == code
 
 
 @pytest.mark.parametrize(("query", "found"), [("kitchen products", 3), ("", 9), ("bicycles", 0)])
@@ -129,7 +133,7 @@ def test_search(ctx, query, found):
 
 def test_a_long_order_list_says_what_it_left_out(ctx):
     for _ in range(5):
-        newest = products.place_order(ctx, "mug")
+        newest = buy(ctx, "mug")
     listed = orders.list_orders(ctx)
     assert listed["orders"][0]["order_id"] == newest["order_id"]
     assert (len(listed["orders"]), listed["older_orders_not_shown"]) == (8, 2)
@@ -161,6 +165,7 @@ def test_account_changes_touch_only_the_customer(ctx, stranger):
 def test_a_card_and_its_receipt_have_every_value_they_name(ctx, name, status, arguments):
     tool = registry.tools[name]
     arguments = arguments | ({"order_id": number(ctx, status)} if status else {})
+    checkout.get_quote(ctx, "mug", 2)
     assert all(tool.details(ctx, **arguments).values())
     result = tool.function(ctx, **arguments)
     assert set(re.findall(r"\{(\w+)\}", tool.spec.title + tool.spec.effect)) <= set(arguments)
