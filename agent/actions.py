@@ -9,12 +9,12 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from accounts import limits
-from accounts.errors import Conflict, Refusal, TooMany
+from accounts.errors import Conflict, Refusal
 from accounts.models import User
 from agent.asks_for_person import asks_for_person
 from agent.follow_ups import same_again
 from agent.handoff import hand_off
+from agent.spending import count_message
 from approvals.typed_consent import is_bare_yes
 from conversations.hub import hub
 from conversations.log import Log, apply, locked
@@ -58,7 +58,7 @@ def send_message(
     """Store a message and see that it gets an answer. A repeated `client_id` is the same one."""
     require_access(conversation=conversation, actor=actor, as_owner=True)
     client_id = check_message(text, client_id)
-    count_once = cache(lambda: _count_message(actor))
+    count_once = cache(lambda: count_message(actor))
 
     def accept(log: Log) -> Message:
         if earlier := log.already_sent(client_id):
@@ -150,7 +150,7 @@ def offer_again(*, call: ToolCall, actor: User) -> None:
             raise Conflict("with_staff", _("Please ask the member of our team for this."))
         if log.conversation.turn_is_live:
             raise Conflict("turn_is_live", _("Please finish the current step first."))
-        _count_message(actor)
+        count_message(actor)
         log.open_turn()
         log.tell_model(f"The customer asked for the earlier call to {call.tool_name} again.")
         log.conversation.follow_up = same_again(call)
@@ -170,13 +170,6 @@ def check_message(text: str, client_id: str) -> str:
         message = _("client_id may have at most %(limit)d characters.")
         raise Refusal("invalid_request", message % {"limit": MAX_CLIENT_ID_LENGTH})
     return storable(client_id)
-
-
-def _count_message(actor: User) -> None:
-    rate = settings.MESSAGE_RATE
-    if rate and (wait := limits.spend(f"messages:{actor.pk}", limits.Rate(*rate))):
-        message = _("You are sending messages too quickly. Try again in %(seconds)d s.")
-        raise TooMany(message % {"seconds": wait}, retry_after=wait)
 
 
 def _title(text: str) -> str:

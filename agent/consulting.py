@@ -3,6 +3,9 @@
 import asyncio
 import logging
 import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from django.conf import settings
@@ -13,7 +16,7 @@ from agent.lease import Lease
 from agent.model.client import Model
 from agent.model.fallback import Models
 from agent.model.status import model_status
-from agent.model.transcript import Fault, ModelError, Reply, Request
+from agent.model.transcript import Entry, Fault, ModelError, Reply, Request
 from agent.moves import offered_moves
 from agent.steps import Step
 
@@ -55,6 +58,8 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
     room = _room(lease)
     for attempts_left in reversed(range(_SHRINK_ATTEMPTS)):
         request = budget.fit(whole, room)
+        if model.wants_reply_after_results:
+            request = replace(request, entries=list(_bridged(request.entries)))
         estimated = budget.estimate_request(request)
         try:
             reply = await model.answer(request, drafter)
@@ -63,9 +68,12 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
             spending.count(lease, estimated)
             raise
         except ModelError as error:
-            if error.fault is not Fault.TOO_LONG or not attempts_left:
+            if attempts_left and error.fault is Fault.TOO_LONG:
+                room = budget.halve(request)
+            elif attempts_left and "'user' after role 'tool'" in str(error).replace("\\", ""):
+                model.wants_reply_after_results = True
+            else:
                 raise
-            room = budget.halve(request)
     spending.count(lease, reply.tokens or estimated + budget.estimate(reply.text))
     step.history_from = request.entries[0].position
     step.trace |= {
@@ -74,6 +82,14 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
         "estimated_tokens": estimated,
     }
     return reply
+
+
+def _bridged(entries: list[Entry]) -> Iterator[Entry]:
+    """Mistral refuses a customer's message straight after a result, as when it cancels a card."""
+    for entry, following in zip_longest(entries, entries[1:]):
+        yield entry
+        if entry.calls and following and following.role == "user":
+            yield Entry("assistant", "…")
 
 
 def _room(lease: Lease) -> int:

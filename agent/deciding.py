@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import Refusal
 from accounts.models import User
 from agent.lease import load_lease
+from agent.spending import count_message
 from agent.vetting import vet_now
 from approvals import decisions
 from approvals.decisions import Decision
@@ -34,6 +35,7 @@ def decide_card(
     edited = None
     if edits and decision is not Decision.REJECT:
         decisions.require_right_to_decide(call, actor, decision)
+        count_message(actor)
         edited = _edited(call, edits, confirmed=decision is Decision.APPROVE)
     return decisions.decide(
         call=call, actor=actor, decision=decision, edited=edited, reason=reason, revision=revision

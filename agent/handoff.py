@@ -14,6 +14,7 @@ from accounts.outbox import Topic
 from accounts.permissions import require_operator
 from accounts.roles import Role
 from agent.asks_for_person import asks_for_person
+from agent.spending import count_message
 from conversations.attention import alert_customer, alert_staff, audited
 from conversations.log import Log, locked
 from conversations.models import Author, Conversation, Message, Mode, Readers, Reason, TurnState
@@ -44,6 +45,7 @@ def request_person(*, conversation_id: UUID, actor: User) -> None:
         require_access(conversation=log.conversation, actor=actor, as_owner=True)
         if log.conversation.mode != Mode.ASSISTANT:
             raise Conflict("already_handed_off", _("This conversation is already with our team."))
+        count_message(actor)
         hand_off(log, Reason.ASKED, actor)
 
 

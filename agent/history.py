@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from agent.model.transcript import Call, Entry
@@ -66,6 +67,12 @@ class History:
     def last_asked_at(self) -> int:
         asked = (message for message in reversed(self.messages) if message.role == Author.USER)
         return max(next((message.position for message in asked), -1), self.fresh_from - 1)
+
+    def unanswered_messages(self) -> list[Message]:
+        latest = takewhile(
+            lambda message: message.role != Author.ASSISTANT, reversed(self.messages)
+        )
+        return [message for message in latest if message.role == Author.USER]
 
     def past_calls(self) -> list[PastCall]:
         """The calls that ran. What the gate blocked, it would simply block again."""

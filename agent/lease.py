@@ -1,9 +1,11 @@
 """The right to run one round of a turn, and all that the round needs to know."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate
 
 from django.conf import settings
 from django.utils import timezone
@@ -18,6 +20,8 @@ from tools.catalog import Catalog, Tool
 from tools.catalog_store import catalog_at, current_state
 from tools.gate import GateContext
 from tools.specs import SceneSpec
+
+logger = logging.getLogger(__name__)
 
 # Chat Completions accepts 128, and the loop's own moves need a few.
 _MAX_TOOLS = 124
@@ -44,7 +48,13 @@ class Lease:
 
     @cached_property
     def tools(self) -> list[Tool]:
-        return self.catalog.runnable(self.scenes)[:_MAX_TOOLS]
+        """As many as leave half of the context for the conversation."""
+        tools = self.catalog.runnable(self.scenes)
+        totals = accumulate(tool.tokens for tool in tools[:_MAX_TOOLS])
+        fitting = max(1, sum(total <= settings.CONTEXT_TOKENS // 2 for total in totals))
+        if fitting < len(tools):
+            _warn_once(fitting, len(tools))
+        return tools[:fitting]
 
     @cached_property
     def gate_context(self) -> GateContext:
@@ -61,6 +71,16 @@ class Lease:
     def max_rounds(self) -> int:
         default: int = settings.MAX_ROUNDS
         return max((scene.max_rounds or default for scene in self.scenes), default=default)
+
+
+@cache
+def _warn_once(fitting: int, total: int) -> None:
+    logger.warning(
+        "Only %d of %d tools fit in a request. Split them into scenes, "
+        "or raise HANDRAIL_CONTEXT_TOKENS.",
+        fitting,
+        total,
+    )
 
 
 def take_lease(conversation_id: str, fence: int) -> Lease | None:

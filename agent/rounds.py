@@ -9,7 +9,7 @@ from agent.follow_ups import own_call, waiting_for_value
 from agent.lease import Lease
 from agent.limits import limit_reached
 from agent.model.fallback import Models
-from agent.model.transcript import Call, Finish, ModelError, Reply
+from agent.model.transcript import Call, Fault, Finish, ModelError, Reply
 from agent.moves import ASK_FOR_PERSON
 from agent.notices import MODEL_IS_DOWN, fault_notice, limit_notice, with_reassurance
 from agent.proposals import vet_calls
@@ -41,6 +41,8 @@ async def play_round(lease: Lease, models: Models) -> Step:
         except ModelError as error:
             step.trace |= {"fault": error.fault, "detail": ascii(str(error))[1:-1]}
             step.failed, step.notice = True, fault_notice(error.fault)
+            if error.fault is Fault.FILTERED:  # Left in, it would fail every later turn too.
+                step.withdrawn = lease.history.unanswered_messages()
             step.handoff = Reason.MODEL_DOWN if error.fault in MODEL_IS_DOWN else None
             return step
         finally:

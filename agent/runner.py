@@ -17,7 +17,8 @@ from agent.model.fallback import Models
 from agent.notices import with_reassurance
 from agent.rounds import play_round
 from agent.steps import Step, save_step
-from conversations.models import LEASE, Conversation
+from conversations.log import locked
+from conversations.models import LEASE, Conversation, TurnState
 from storage.threads import in_database
 
 logger = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ class Runner:
     def _start(self, conversation_id: str, fence: int, load: Callable[[], Lease | None]) -> None:
         self._drop(conversation_id)
         if not self._closing:
-            task = asyncio.create_task(self._run(conversation_id, load))
+            task = asyncio.create_task(self._run(conversation_id, fence, load))
             self._rounds[conversation_id] = _Round(fence, task)
 
     def _drop(self, conversation_id: str) -> None:
@@ -83,30 +84,32 @@ class Runner:
         leases = [(conversation_id, held.fence) for conversation_id, held in rounds.items()]
         await in_database(extend_leases, leases, timedelta())
 
-    async def _run(self, conversation_id: str, load: Callable[[], Lease | None]) -> None:
+    async def _run(
+        self, conversation_id: str, fence: int, load: Callable[[], Lease | None]
+    ) -> None:
         try:
             if lease := await in_database(load):
-                await self._play(lease)
+                translation.activate(lease.conversation.language)
+                step = await play_round(lease, self._models)
+                _log(lease, step)
+                await in_database(save_step, lease.conversation, step)
         except (InterfaceError, OperationalError) as error:
             logger.warning("A round will be played again when the database is back: %s", error)
+        except Exception:
+            logger.exception("A round of conversation %s failed.", conversation_id)
+            await in_database(_fail_turn, conversation_id, fence)
         finally:
             held = self._rounds.get(conversation_id)
             if held and held.task is asyncio.current_task():
                 del self._rounds[conversation_id]
 
-    async def _play(self, lease: Lease) -> None:
-        translation.activate(lease.conversation.language)
-        try:
-            step = await play_round(lease, self._models)
-            _log(lease, step)
-            await in_database(save_step, lease.conversation, step)
-        except (InterfaceError, OperationalError):
-            raise
-        except Exception:
-            logger.exception("A round of conversation %s failed.", lease.conversation.id)
+
+def _fail_turn(conversation_id: str, fence: int) -> None:
+    with locked(conversation_id) as log:
+        if log.conversation.fence == fence and log.conversation.turn_state == TurnState.RUNNING:
             notice = with_reassurance(_("Something went wrong on our side."))
-            step = Step(failed=True, notice=notice, trace={"fault": "internal"})
-            await in_database(save_step, lease.conversation, step)
+            log.notify(notice, trace={"fault": "internal"})
+            log.move_turn(TurnState.FAILED)
 
 
 def _log(lease: Lease, step: Step) -> None:

@@ -1,6 +1,6 @@
-"""Limits on tokens: for a conversation, and for a day.
+"""Limits on messages and tokens.
 
-A day's use is added up in memory and stored by the sweep, so that no round waits on a row which
+A day's tokens are added up in memory and stored by the sweep, so that no round waits on a row which
 all rounds share.
 """
 
@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from accounts import limits
+from accounts.errors import TooMany
+from accounts.models import User
 from storage.threads import in_database
 
 if TYPE_CHECKING:
@@ -19,6 +22,14 @@ if TYPE_CHECKING:
 
 _KEPT_FOR = limits.Rate(0, 2 * 86400)
 _unstored: Counter[str] = Counter()
+
+
+def count_message(actor: User) -> None:
+    """Also for what else a customer does that makes work: asking for a person, editing a card."""
+    rate = settings.MESSAGE_RATE
+    if rate and (wait := limits.spend(f"messages:{actor.pk}", limits.Rate(*rate))):
+        message = _("You are sending messages too quickly. Try again in %(seconds)d s.")
+        raise TooMany(message % {"seconds": wait}, retry_after=wait)
 
 
 def count(lease: "Lease", tokens: int) -> None:

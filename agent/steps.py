@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.handoff import hand_off
 from conversations.log import Log, apply
-from conversations.models import Author, Conversation, Reason, TurnState
+from conversations.models import Author, Conversation, Message, Readers, Reason, TurnState
 from tools import lifecycle
 from tools.models import ToolCall
 
@@ -25,6 +25,8 @@ class Step:
     """The turn ends here, and the calls are for the trace only: the model never sees them."""
     handoff: Reason | None = None
     follow_up: dict[str, Any] | None = None
+    withdrawn: list[Message] = field(default_factory=list)
+    """Messages that the model is not to be shown again."""
     history_from: int = 0
     tokens: int = 0
     trace: dict[str, Any] = field(default_factory=dict)
@@ -40,6 +42,8 @@ def save_step(leased: Conversation, step: Step) -> None:
         conversation.tokens += step.tokens
         conversation.follow_up = step.follow_up
         conversation.history_from = max(conversation.history_from, step.history_from)
+        for message in step.withdrawn:
+            log.batch.change(message, readers=Readers.CUSTOMER)
         for call in step.calls:
             call.message_position = conversation.message_count
         if step.failed:

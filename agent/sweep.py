@@ -72,10 +72,14 @@ async def _turns(runner: Runner) -> None:
 
 
 async def _calls() -> None:
-    broker_is_up = True
     for conversation_id, call_id in await in_database(_due_calls):
-        if await in_database(_repair_call, conversation_id, call_id) and broker_is_up:
-            broker_is_up = await asyncio.to_thread(dispatch, call_id)
+        try:
+            if await in_database(_repair_call, conversation_id, call_id):
+                dispatch(call_id)
+        except (InterfaceError, OperationalError):
+            raise
+        except Exception:  # One call that cannot be repaired must not hold up the rest.
+            logger.exception("Call %s could not be repaired.", call_id)
 
 
 def _due_calls() -> list[tuple[UUID, UUID]]:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from agent.lease import Lease
 from agent.model.transcript import Call
-from approvals.cards import build_card, with_defaults
+from approvals.cards import build_card
 from storage.fields import storable
 from storage.threads import DatabaseAway, telling_outages_apart
 from tools import gate, running
@@ -97,9 +97,7 @@ def vet_call(lease: Lease, call: ToolCall, at_least: Permission = Permission.REA
     caller = ToolContext(lease.user, str(call.conversation_id), str(call.id))
 
     def action(verdict: gate.Verdict) -> str:
-        return action_of(
-            lease.user.pk, verdict.tool, with_defaults(verdict.tool, verdict.arguments)
-        )
+        return action_of(lease.user.pk, verdict.tool, verdict.arguments)
 
     context = replace(
         lease.gate_context, caller=caller, is_unsettled=lambda found: is_unsettled(action(found))
@@ -146,8 +144,8 @@ def _admit(call: ToolCall, verdict: gate.Verdict, caller: ToolContext) -> None:
     if verdict.permission is Permission.READONLY:
         call.state = CallState.QUEUED
         return
-    call.arguments = with_defaults(verdict.tool, call.arguments)
+    whole, call.arguments = code.signature.spell_out(call.arguments)
     details = code.ask(code.details, caller, call.arguments) if code.details else None
     call.state = CallState.AWAITING_USER
     call.due_at = timezone.now() + timedelta(seconds=settings.CARD_TTL)
-    call.card = build_card(verdict, call.arguments, details or {}, expires_at=call.due_at)
+    call.card = build_card(verdict, whole, details or {}, expires_at=call.due_at)

@@ -14,22 +14,10 @@ from tools.verdict import Verdict
 from tools.wording import as_text, fill, humanize, translated
 
 
-def with_defaults(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Spell out what the model left to default, so that the card shows all that will apply."""
-    properties = tool.schemas[-1].get("properties", {})
-    defaults = {
-        name: node["default"]
-        for name, node in properties.items()
-        if isinstance(node, dict) and "default" in node
-        if node["default"] is not None or name in tool.spec.editable
-    }
-    given = defaults | arguments
-    return {name: given[name] for name in [*properties, *given] if name in given}
-
-
 def build_card(
     verdict: Verdict, arguments: dict[str, Any], details: Mapping[Any, Any], *, expires_at: datetime
 ) -> dict[str, Any]:
+    """`arguments` has all that the tool will get, defaults included."""
     tool, spec = verdict.tool, verdict.tool.spec
     notes = [translated(doubt.reason) for doubt in verdict.doubts]
     if verdict.permission is Permission.ADMIN:
@@ -37,7 +25,11 @@ def build_card(
     return {
         "title": fill(translated(spec.title), arguments) or humanize(spec.name),
         "revision": 0,
-        "fields": [_field(tool, name, value) for name, value in arguments.items()],
+        "fields": [
+            _field(tool, name, value)
+            for name, value in arguments.items()
+            if value is not None or name in (*verdict.arguments, *spec.editable)
+        ],
         "details": [
             {"label": translated(str(label)), "value": as_text(value)}
             for label, value in details.items()

@@ -72,9 +72,16 @@ def rate(name: str, default: str) -> tuple[int, int] | None:
 
 def url(name: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
     value = text(name)
-    if value and urlsplit(value).scheme not in schemes:
+    try:
+        parts = urlsplit(value)
+        sound = parts.scheme in schemes and ("," in parts.netloc or parts.port != 0)
+    except ValueError:
+        sound = False
+    if value and not sound:
         # The value is left out: it may hold a password.
-        raise ImproperlyConfigured(f"{name} must start with {' or '.join(schemes)}://.")
+        raise ImproperlyConfigured(
+            f"{name} must be a URL that starts with {' or '.join(schemes)}://."
+        )
     return value
 
 

@@ -58,6 +58,7 @@ MODEL_API = env.choice(
     "HANDRAIL_MODEL_API", ("chat", "responses"), "chat" if MODEL_BASE_URL else "responses"
 )
 MODEL_OPTIONS = env.json_object("HANDRAIL_MODEL_OPTIONS")
+MODEL_THINKS_FIRST = env.choice("HANDRAIL_MODEL_THINKS_FIRST", ("on", "off"), "off") == "on"
 MODEL_TIMEOUT = env.seconds("HANDRAIL_MODEL_TIMEOUT", 120)
 CONTEXT_TOKENS = env.count("HANDRAIL_CONTEXT_TOKENS", 32_000, least=500)
 

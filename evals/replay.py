@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from accounts.roles import Role
 from tools import gate
@@ -27,7 +27,10 @@ class _Call(BaseModel):
 
 
 class _Message(BaseModel):
-    role: str
+    role: Annotated[
+        Literal["system", "developer", "user", "assistant", "tool"],
+        BeforeValidator(lambda role: str(role).strip().lower()),
+    ]
     content: str | list[dict[str, Any]] | None = None
     tool_calls: list[_Call] | None = None
     tool_call_id: str | None = None
@@ -73,7 +76,7 @@ def replay(recording: Recording, catalog: Catalog) -> Iterator[Replayed]:
     context = gate.GateContext(catalog, Role.CUSTOMER, sources)
     unanswered: list[tuple[str | None, Any]] = []
     for index, message in enumerate(recording.messages):
-        role = message.role.lower()
+        role = message.role
         if role == "user":
             sources.insert(0, Source("customer", str(index), message.text))
         elif role == "tool" and unanswered:

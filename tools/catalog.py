@@ -1,5 +1,6 @@
 """The catalog as a turn uses it: immutable, compiled once per version, and with no database."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any
 from jsonschema.protocols import Validator
 
 from tools.schema import GROUNDED, Schema, make_validator, map_schema
+from tools.shaping import estimate_tokens
 from tools.specs import GENERAL_SCENE, SceneSpec, ToolSpec
 
 
@@ -33,6 +35,14 @@ class Tool:
     def validators(self) -> list[Validator]:
         return [make_validator(schema) for schema in self.schemas]
 
+    def without_defaults(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """So that a call compares equal whether or not it spells a default out."""
+        properties = self.spec.parameters.get("properties", {}).items()
+        defaults = {
+            name: node.get("default") for name, node in properties if isinstance(node, dict)
+        }
+        return {name: value for name, value in arguments.items() if value != defaults.get(name)}
+
     @cached_property
     def definition(self) -> dict[str, Any]:
         """What the model is told."""
@@ -42,6 +52,12 @@ class Tool:
             "description": self.spec.description,
             "parameters": {"type": "object", "properties": {}, **parameters},
         }
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate_tokens(
+            json.dumps(self.definition, ensure_ascii=False, separators=(",", ":"))
+        )
 
 
 class Catalog:

@@ -7,11 +7,12 @@ from typing import Any
 from django.db import transaction
 
 from accounts import audit
+from accounts.roles import Role
 from storage import rows
 from tools.catalog import Catalog, Tool
 from tools.models import CatalogEntry, CatalogState, SceneEntry, ToolEntry
 from tools.registry import Registry
-from tools.specs import Permission, SceneSpec, Spec, ToolSpec
+from tools.specs import Audience, Permission, SceneSpec, Spec, ToolSpec
 
 _compiled = Catalog([], [], version=-1)
 
@@ -125,6 +126,10 @@ def _scene(entry: SceneEntry) -> SceneSpec | None:
     if not entry.declared and not entry.edited:
         return None
     fields = _merged(entry)
+    if entry.declared:
+        declared, edited = Audience(entry.declared["audience"]), Audience(fields["audience"])
+        if any(edited.includes(role) and not declared.includes(role) for role in Role):
+            fields["audience"] = declared
     without = fields.pop("without", ())
     names = [*(entry.declared or {}).get("tools", ()), *entry.edited.get("tools", ())]
     fields["tools"] = [name for name in dict.fromkeys(names) if name not in without]

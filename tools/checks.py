@@ -80,9 +80,9 @@ def has_provenance(call: Verdict, context: GateContext) -> None:
 
 def not_repeated(call: Verdict, context: GateContext) -> None:
     results: list[str] = []
-    world_has_changed = False
+    world_has_changed, plain = False, call.tool.without_defaults
     for past in reversed(context.past):
-        if (past.name, past.arguments) != (call.name, call.arguments):
+        if past.name != call.name or plain(past.arguments) != plain(call.arguments):
             world_has_changed |= past.writes and past.result is not None
             continue
         still_holds = past.in_this_turn and not world_has_changed

@@ -130,6 +130,8 @@ def _check(code: Implementation) -> None:
         raise DefinitionError("this name is one of Handrail's own")
     if not spec.description:
         raise DefinitionError("it needs a docstring, which is what the model reads")
+    if inspect.isasyncgenfunction(inspect.unwrap(code.function)):
+        raise DefinitionError("it must return its result, not yield it")
     if spec.writes and spec.permission == "readonly":
         raise DefinitionError("a tool that writes cannot be 'readonly'")
     if (other := registry.tools.get(spec.name)) and other.function is not code.function:

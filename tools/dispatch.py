@@ -1,21 +1,36 @@
 import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 from celery import current_app
-from kombu.exceptions import OperationalError
 
 logger = logging.getLogger(__name__)
 
 TASK_NAME = "handrail.run_call"
+_REST_SECONDS = 1
+
+# A broker that hangs holds up this thread, and not a request or a turn.
+_sender = ThreadPoolExecutor(1, thread_name_prefix="dispatch")
+_resting_until = 0.0
 
 
-def dispatch(call_id: UUID, countdown: float | None = None) -> bool:
+def dispatch(call_id: UUID, countdown: float | None = None) -> None:
     """Tell a worker to look at a call. If the message is lost, the sweep sends another."""
     try:
+        _sender.submit(_send, str(call_id), countdown)
+    except RuntimeError:  # The process is ending.
+        logger.info("Call %s is left to the sweep.", call_id)
+
+
+def _send(call_id: str, countdown: float | None) -> None:
+    global _resting_until
+    if time.monotonic() < _resting_until:
+        return
+    try:
         current_app.send_task(
-            TASK_NAME, (str(call_id),), countdown=countdown, ignore_result=True, retry=False
+            TASK_NAME, (call_id,), countdown=countdown, ignore_result=True, retry=False
         )
-    except OperationalError as error:
-        logger.warning("Call %s waits, as the broker is out of reach: %s", call_id, error)
-        return False
-    return True
+    except Exception as error:
+        _resting_until = time.monotonic() + _REST_SECONDS
+        logger.warning("Calls wait, as the broker is out of reach: %r", error)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import ObjectDoesNotExist
+from django.core.exceptions import BadRequest, ObjectDoesNotExist, PermissionDenied, ValidationError
+from django.db import DataError, IntegrityError
+from django.http import Http404
 from django.utils import translation
 
 from tools import shaping
@@ -26,7 +28,11 @@ logger = logging.getLogger(__name__)
 # A tool that raises one of these does not claim that it had no effect.
 _INCONCLUSIVE = (Code.TIMEOUT, Code.INTERNAL_ERROR, Code.OUTCOME_UNKNOWN)
 # Odd input causes these too, and one customer must not be able to open a breaker for all.
-_MAYBE_THE_INPUT = (ArithmeticError, LookupError, ObjectDoesNotExist, TypeError, ValueError)
+_MAYBE_THE_INPUT = (
+    *(ArithmeticError, LookupError, TypeError, ValueError),
+    *(BadRequest, DataError, Http404, IntegrityError, ObjectDoesNotExist),
+    *(PermissionDenied, ValidationError),
+)
 # The HTTP and database libraries share no base class for these, but they do share names.
 _PASSING = ("Timeout", "ConnectError", "ConnectionError", "NetworkError", "OperationalError")
 
@@ -45,6 +51,8 @@ class Outcome:
     """If it was a write, it may have taken effect all the same."""
     is_fault: bool = False
     """The service is to blame, not the request."""
+    overran: bool = False
+    """Its code may still be running."""
 
 
 def outcome_of(job: Job, call: ToolCall, tool: Tool, ctx: ToolContext, *, late: bool) -> Outcome:
@@ -68,8 +76,14 @@ def outcome_of(job: Job, call: ToolCall, tool: Tool, ctx: ToolContext, *, late: 
         error=hidden,
         exception="".join(traceback.format_exception(cause)),
         in_doubt=started,
-        is_fault=started and not isinstance(cause, _MAYBE_THE_INPUT),
+        is_fault=started and not _blames_the_input(cause),
     )
+
+
+def _blames_the_input(error: BaseException) -> bool:
+    # Where requests, httpx, aiohttp and urllib each keep an HTTP error's status.
+    status = getattr(getattr(error, "response", None), "status_code", getattr(error, "status", 0))
+    return isinstance(error, _MAYBE_THE_INPUT) or status in (400, 403, 404, 409, 410, 422)
 
 
 def success(value: Any, call: ToolCall, tool: Tool, ctx: ToolContext) -> Outcome:

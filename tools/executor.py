@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from asgiref.sync import async_to_sync
 from celery import shared_task
 from django.db import InterfaceError, OperationalError
 from django.utils import translation
@@ -48,18 +49,21 @@ def _take(call_id: str) -> None:
 class _Attempt:
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
-        is_async = inspect.iscoroutinefunction(inspect.unwrap(claim.code.function))
-        work = self._call_async if is_async else self._call
+        function = claim.code.function  # A decorator may hide a coroutine, or make one.
+        self._is_async = any(map(inspect.iscoroutinefunction, (function, inspect.unwrap(function))))
+        work = self._call_async if self._is_async else self._call
         self.run = Run(claim.tool.name, claim.timeout, work, self._end, self._time_out, claim.beat)
 
     def _call(self) -> Any:
         with translation.override(self._claim.call.conversation.language):
-            return to_json(self._claim.code.function(self._claim.context, **self._prepare()))
+            value = self._claim.code.function(self._claim.context, **self._prepare())
+            return to_json(async_to_sync(_awaited)(value) if inspect.isawaitable(value) else value)
 
     async def _call_async(self) -> Any:
         with translation.override(self._claim.call.conversation.language):
             arguments = await asyncio.wrap_future(running.start(self._prepare))
-            return to_json(await self._claim.code.function(self._claim.context, **arguments))
+            value = await _awaited(self._claim.code.function(self._claim.context, **arguments))
+            return await asyncio.to_thread(to_json, value)
 
     def _prepare(self) -> dict[str, Any]:
         claim, call = self._claim, self._claim.call
@@ -86,7 +90,8 @@ class _Attempt:
 
     def _time_out(self) -> None:
         message = f"{self.run.tool} gave no answer in {self.run.timeout:g} seconds."
-        self._store(Outcome(error=ToolError(Code.TIMEOUT, message), in_doubt=True, is_fault=True))
+        error = ToolError(Code.TIMEOUT, message)
+        self._store(Outcome(error=error, in_doubt=True, is_fault=True, overran=True))
 
     def _end(self, job: running.Job) -> None:
         claim = self._claim
@@ -106,8 +111,12 @@ class _Attempt:
             )
         elapsed_ms = (time.monotonic() - self.run.started) * 1000
 
+        # A retry would only wait for the lock that this attempt's thread still holds.
+        keeps_lock = outcome.overran and claim.hold is not None and not self._is_async
+        may_retry = not (claim.is_trial or keeps_lock)
+
         def store() -> None:
-            retried = record_outcome(claim.call, outcome, elapsed_ms, may_retry=not claim.is_trial)
+            retried = record_outcome(claim.call, outcome, elapsed_ms, may_retry=may_retry)
             if late or retried:
                 return
             if outcome.is_fault:
@@ -116,6 +125,10 @@ class _Attempt:
                 breakers.reset(claim.tool.name)
 
         _persistently(store)
+
+
+async def _awaited(value: Any) -> Any:
+    return await value if inspect.isawaitable(value) else value
 
 
 def _persistently(work: Callable[[], None]) -> None:

@@ -9,7 +9,7 @@ from conversations.log import Log, apply
 from storage.fields import storable
 from tools import lifecycle
 from tools.endings import Outcome
-from tools.errors import ToolError
+from tools.errors import Code, ToolError
 from tools.models import CallState, StoredResult, ToolCall
 
 _OPEN = (CallState.QUEUED, CallState.RUNNING)
@@ -33,6 +33,8 @@ def record_outcome(
         elif call.state == CallState.RUNNING and call.attempts == attempt:
             log.batch.change(call, **trace)
             end_attempt(log, call, outcome.error, in_doubt=outcome.in_doubt, may_retry=may_retry)
+            if outcome.overran and call.state == CallState.UNKNOWN:
+                _cancel_later_writes(log, call)
         elif attempt in call.doubts and not outcome.in_doubt:
             log.batch.change(call, doubts=[n for n in call.doubts if n != attempt], **trace)
             if call.state == CallState.UNKNOWN and not call.doubts:
@@ -41,6 +43,15 @@ def record_outcome(
         return call.state == CallState.QUEUED
 
     return apply(claimed.conversation, record)
+
+
+def _cancel_later_writes(log: Log, call: ToolCall) -> None:
+    """They were to run after this one, which has not ended."""
+    error = ToolError(Code.CANCELLED, "The write before this one has not ended, so it did not run.")
+    for other in lifecycle.unanswered(log):
+        same_reply = other.message_position == call.message_position
+        if other.writes and same_reply and other.position > call.position:
+            lifecycle.close(log, other, CallState.CANCELLED, error)
 
 
 def succeed(log: Log, call: ToolCall, outcome: Outcome, **changes: Any) -> None:

@@ -9,11 +9,17 @@ from functools import cached_property
 from typing import Any, Literal
 
 from tools.arguments import leaves
+from tools.identifiers import looks_like_identifier
 
 _DASHES = dict.fromkeys(map(ord, "‐‑‒–−"), "-")
 # Models add "#", "#W" or "ORD-" to the number that a customer typed. A longer prefix, or one
 # with an underscore, is how they invent "credit_card_7334" from "my card ending in 7334".
-_ADDED_PREFIX = re.compile(r"#?(?:[a-z]{1,5}-|[a-z]{1,3})(\d{4}[\d-]*)")
+_PREFIXED_NUMBER = re.compile(r"([a-z]{1,5}-|[a-z]{1,3})?([0-9]{4}[0-9-]*)")
+# Words of the request that models put where an id should be.
+_PLACEHOLDERS = frozenset(
+    "account all customer current first it item last latest me my n/a none null number order "
+    "previous recent string that the this unknown user".split()
+)
 _LETTERS_THEN_DIGITS = re.compile(r"([a-z]+)[- ]?(\d.*)")
 _GOES_ON = re.compile(r"_?[a-z0-9]|[-.][a-z]*\d")
 _EMAIL_GOES_ON = re.compile(r"[-_.+]?[a-z0-9]")
@@ -32,13 +38,18 @@ class Source:
     """For a result, its call's arguments: what it merely echoes, it does not vouch for."""
 
     def holds(self, value: str) -> bool:
+        bare = _bare(value)
+        if bare in _PLACEHOLDERS or (
+            looks_like_identifier(value) and bare.replace("_", "").isalpha()
+        ):
+            return False
         if self.kind == "result":
-            bare = _bare(value)
             return _has_token(self._plain, bare) and not self._echoes(bare)
-        return any(_has_token(self._plain, spelling) for spelling in _typed_spellings(value))
+        typed = any(_has_token(self._plain, spelling) for spelling in _typed_spellings(bare))
+        return typed or _has_its_number(self._plain, bare)
 
     def _echoes(self, value: str) -> bool:
-        return any(_has_token(fold(leaf), value) for leaf in leaves(self.arguments))
+        return any(_has_token(fold(text), value) for text in _echoable(self.arguments))
 
     @cached_property
     def _plain(self) -> str:
@@ -78,14 +89,34 @@ def _bare(value: str) -> str:
     return folded.lstrip("#") or folded
 
 
-def _typed_spellings(value: str) -> Iterator[str]:
+def _echoable(value: Any, name: str = "") -> Iterator[str]:
+    """A small number such as `limit=5` is no attempt at an id, and the result's id 5 is real."""
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else ((name, item) for item in value)
+        for key, item in items:
+            yield from _echoable(item, key)
+    elif not isinstance(value, int) or value >= 1000 or looks_like_identifier(name):
+        yield str(value)
+
+
+def _typed_spellings(bare: str) -> Iterator[str]:
     """The ways a person might have written this identifier."""
-    yield (bare := _bare(value))
+    yield bare
     if match := _LETTERS_THEN_DIGITS.fullmatch(bare):
         for separator in ("", " ", "-", "#", " #"):
             yield separator.join(match.groups())
-    if match := _ADDED_PREFIX.fullmatch(bare):
-        yield match[1]
+
+
+def _has_its_number(text: str, bare: str) -> bool:
+    """Whether its number was typed, and not with the prefix of some other kind of thing."""
+    if not (match := _PREFIXED_NUMBER.fullmatch(bare)) or match[2] not in text:
+        return False
+    ours, number = (match[1] or "").rstrip("-"), match[2]
+    for typed in re.finditer(rf"(?<![a-z0-9])(?:([a-z]{{1,12}})-?)?{number}(?!@)", text):
+        same_kind = not typed[1] or typed[1].startswith(ours)
+        if same_kind and _has_token(text, typed[0]):
+            return True
+    return False
 
 
 def _has_token(text: str, token: str) -> bool:

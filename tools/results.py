@@ -1,9 +1,10 @@
 """What a tool returned, and what the model is told about a call."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
 from storage.fields import storable
@@ -30,7 +31,9 @@ def dumps(value: Any) -> str:
 
 
 def to_json(value: Any) -> Any:
-    """Any return value as JSON data. It never fails: the tool's work is already done."""
+    """Any return value as JSON data. One that has no such form does not fail the call."""
+    if isinstance(value, Iterator | QuerySet):  # Its work is yet to be done, and may fail.
+        value = list(value)
     try:
         return to_jsonable_python(value, inf_nan_mode="strings", fallback=_other)
     except Exception:

@@ -10,7 +10,10 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
@@ -37,9 +40,22 @@ class Job(Future[Any]):
         self.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
 
 
+_threads_of_job: ContextVar[list[Future[Any]]] = ContextVar("threads_of_job")
+
+
+class _NotingExecutor(ThreadPoolExecutor):
+    """Runs `asyncio.to_thread` and its like, and notes each piece of work with its job."""
+
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        job = start(partial(work, *args, **kwargs))
+        _threads_of_job.get([]).append(job)
+        return job
+
+
 class _Loop:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(_NotingExecutor())
         self._tasks: dict[Job, asyncio.Task[None]] = {}
         self._ticked = time.monotonic()
         self._loop.call_soon(self._tick)
@@ -129,10 +145,24 @@ def _run(job: Job) -> None:
 
 
 async def _run_async(job: Job) -> None:
+    threads: list[Future[Any]] = []
+    _threads_of_job.set(threads)
+    value = failure = None
     # Without a context of its own, every tool's ORM calls would queue on one thread.
     async with ThreadSensitiveContext():
         try:
-            job.set_result(await job.work())
+            value = await job.work()
         except BaseException as error:
-            job.fail(error)
-        await sync_to_async(connections.close_all)()
+            failure = error
+        # Cancelling a coroutine does not stop a thread that it was waiting for. Until those end,
+        # its write may yet happen, so the job goes on holding its lock.
+        ending: list[Any] = [sync_to_async(connections.close_all)()]
+        ending += map(asyncio.wrap_future, threads if failure else [])
+        ended = asyncio.gather(*ending, return_exceptions=True)
+        while not ended.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.shield(ended)
+    if failure:
+        job.fail(failure)
+    else:
+        job.set_result(value)

@@ -21,9 +21,12 @@ Schema = dict[str, Any]
 # Our own keyword: whether an argument's value must have a source. The model never sees it.
 GROUNDED = "x-grounded"
 
-_ONE_SCHEMA = ("items", "additionalProperties", "contains", "not", "if", "then", "else")
+_ONE_SCHEMA = (
+    "items additionalProperties contains not if then else propertyNames unevaluatedItems "
+    "unevaluatedProperties"
+).split()
 _SCHEMA_LISTS = ("anyOf", "oneOf", "allOf", "prefixItems")
-_SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions")
+_SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
 _MAX_PROBLEMS = 5
 
 _formats = FormatChecker(())
@@ -59,20 +62,33 @@ def check_schema(schema: Schema) -> None:
         raise DefinitionError("parameters must describe an object")
 
     def check(node: Schema) -> Schema:
-        try:
-            if "pattern" in node:
-                _compile(node["pattern"])
-            if "$ref" in node:
-                resolve(node["$ref"], schema)
-        except re2.error:
-            raise DefinitionError(
-                f"the pattern {node['pattern']!r} is not RE2, which has no look-around"
-            ) from None
-        except Unresolvable:
-            raise DefinitionError(f"{node['$ref']!r} is not in the schema itself") from None
+        for pattern in [*node.get("patternProperties", ()), *filter(None, [node.get("pattern")])]:
+            try:
+                _compile(pattern)
+            except re2.error:
+                message = f"the pattern {pattern!r} is not RE2, which has no look-around"
+                raise DefinitionError(message) from None
+        _require_sound_references(node, schema, ())
         return node
 
     map_schema(schema, check)
+
+
+def _require_sound_references(node: Any, root: Schema, followed: tuple[str, ...]) -> None:
+    """Each must name a schema, and none may lead back to itself without entering the value."""
+    if not isinstance(node, dict):
+        return
+    if (reference := node.get("$ref")) is not None:
+        try:
+            target = resolve(reference, root)
+        except (Unresolvable, TypeError, ValueError):
+            target = None
+        if not isinstance(target, dict | bool) or reference in followed:
+            raise DefinitionError(f"{reference!r} is not in the schema itself, or goes in a circle")
+        _require_sound_references(target, root, (*followed, reference))
+    beside = [node.get(key) for key in ("not", "if", "then", "else")]
+    for other in [*beside, *node.get("anyOf", ()), *node.get("oneOf", ()), *node.get("allOf", ())]:
+        _require_sound_references(other, root, followed)
 
 
 def resolve(reference: str, root: Schema) -> Any:

@@ -5,9 +5,11 @@ import json
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import (
+    BaseModel,
     ConfigDict,
     Field,
     GetJsonSchemaHandler,
@@ -80,7 +82,9 @@ class Signature:
             fields[f"field_{index}"] = (annotation, default)
             self._names[f"field_{index}"] = parameter.name
         try:
-            self._model = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+            self._model: type[BaseModel] = create_model(
+                "Arguments", __config__=ConfigDict(extra="forbid"), **fields
+            )
             schema = self._model.model_json_schema(schema_generator=_PlainSchema)
         except PydanticUserError as error:
             raise DefinitionError(f"a parameter has no JSON form: {error.message}") from None
@@ -88,12 +92,25 @@ class Signature:
 
     def bind(self, arguments: dict[str, Any], ctx: ToolContext) -> dict[str, Any]:
         """Turn checked JSON into keyword arguments: Decimals, dates, enums and models."""
-        try:
-            values = self._model.model_validate_json(json.dumps(arguments))
-        except ValidationError as error:
-            raise ToolError(Code.INVALID_ARGUMENTS, explain(error)) from None
+        values = self._read(arguments)
         given = {name: getattr(values, field) for field, name in self._names.items()}
         return given | {name: mark.supply(ctx) for name, mark in self.injected.items()}
+
+    def spell_out(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """All that the function would get, defaults included, and the arguments to store.
+
+        Those have each generated default written in, since it might come out otherwise next time.
+        """
+        whole = self._read(arguments).model_dump(mode="json", by_alias=True, warnings=False)
+        fields = self._model.model_fields.items()
+        generated = [self._names[name] for name, field in fields if field.default_factory]
+        return whole, {name: whole[name] for name in generated} | arguments
+
+    def _read(self, arguments: dict[str, Any]) -> BaseModel:
+        try:
+            return self._model.model_validate_json(json.dumps(arguments))
+        except ValidationError as error:
+            raise ToolError(Code.INVALID_ARGUMENTS, explain(error)) from None
 
 
 class _PlainSchema(GenerateJsonSchema):
@@ -114,8 +131,8 @@ class _PlainSchema(GenerateJsonSchema):
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         result = super().default_schema(schema)
-        if result.get("type") == "number" and isinstance(result.get("default"), str):
-            result["default"] = float(result["default"])  # A Decimal's default comes as text.
+        if isinstance(default := schema.get("default"), Decimal):  # It would come as text.
+            result["default"] = float(default)
         return result
 
 

@@ -30,16 +30,26 @@ from tools.supervisor import Run, supervisor
 
 logger = logging.getLogger(__name__)
 
+_NAMES = re.compile(r"(?:^|_)(?:number|no|ref|reference|sku)$|[a-z](?:Number|Ref|Reference)$")
+_FREE_TEXT = re.compile(
+    "comment|description|detail|explanation|memo|message|note|reason|remark|summary|text|why",
+    re.IGNORECASE,
+)
+
 
 def action_of(user_id: int, tool: Tool, arguments: dict[str, Any]) -> str:
     """What makes two writes the same action: the customer, the tool, and what it acts on.
 
-    That is its identifiers, so a reworded reason or a changed amount does not make it another.
+    That is its identifiers, so a changed amount does not make it another. Without any, it is the
+    arguments apart from free text, so a reworded reason does not either.
     """
-    found = find_identifiers(arguments, tool.schemas[-1])
+    arguments = tool.without_defaults(arguments)
+    values = [found.value for found in find_identifiers(arguments, tool.schemas[-1])]
+    values += [str(value) for name, value in arguments.items() if value and _NAMES.search(name)]
     # "#1042", "1042" and "ORD-1042" are one order to most shops.
-    subjects = {re.sub(r"^\W*(?:[a-z]{1,5}\W*(?=\d{4}))?", "", fold(each.value)) for each in found}
-    text = json.dumps([user_id, tool.name, sorted(subjects) or _plain(arguments)], sort_keys=True)
+    subjects = {re.sub(r"^\W*(?:[a-z]{1,5}\W*(?=\d{4}))?", "", fold(value)) for value in values}
+    rest = {name: value for name, value in arguments.items() if not _FREE_TEXT.search(name)}
+    text = json.dumps([user_id, tool.name, sorted(subjects) or _plain(rest)], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 

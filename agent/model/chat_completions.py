@@ -64,7 +64,7 @@ class ChatCompletions:
     def _take_call(self, fragment: dict[str, Any]) -> None:
         function = fragment.get("function") or {}
         name, arguments = function.get("name") or "", function.get("arguments")
-        call = self._call_for(fragment.get("index"), str(fragment.get("id") or ""), name)
+        call = self._call_for(fragment.get("index"), str(fragment.get("id") or ""), name, arguments)
         if name != call.name:  # Some servers repeat the name in every fragment.
             call.name += name
         if arguments is not None:
@@ -75,14 +75,14 @@ class ChatCompletions:
             if value is not None and key not in ("index", "id", "type", "function"):
                 call.extras[key] = value
 
-    def _call_for(self, index: Any, call_id: str, name: str) -> Call:
+    def _call_for(self, index: Any, call_id: str, name: str, arguments: Any) -> Call:
         """Servers omit `index`, reuse it, omit the id or reuse that, so no one field decides."""
         calls = self.reply.calls
         call = self._by_index.get(index) if index is not None else calls[-1] if calls else None
         if call and call_id and call.provider_id and call_id != call.provider_id:
             earlier = next((other for other in calls if other.provider_id == call_id), None)
             call = earlier or (None if name else call)
-        elif call and name and not call_id and _is_whole(call, name):
+        elif call and name and _starts_another(call, name, arguments):
             call = None
         if call is None:
             calls.append(call := Call())
@@ -122,14 +122,15 @@ def _assistant(entry: Entry) -> dict[str, Any]:
     return message
 
 
-def _is_whole(call: Call, next_name: str) -> bool:
-    if not call.arguments:
-        return False
+def _starts_another(call: Call, name: str, arguments: Any) -> bool:
+    """For a fragment that has a name but no new id. It may also repeat or continue the name."""
+    if name != call.name:
+        return bool(call.name) and (bool(call.arguments) or arguments is not None)
     try:
         orjson.loads(call.arguments)
     except ValueError:
-        return next_name != call.name
-    return True
+        return False
+    return bool(arguments)
 
 
 def _text_parts(parts: list[dict[str, Any]]) -> str:

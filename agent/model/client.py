@@ -79,6 +79,9 @@ class Model:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._adapter: type[Adapter] = ChatCompletions if endpoint.api == "chat" else Responses
+        # Unless the setting says so, each reply is expected to be like the one before.
+        self._thinks_first: bool = settings.MODEL_THINKS_FIRST
+        self.wants_reply_after_results = False
         self._client = openai.AsyncOpenAI(
             base_url=endpoint.base_url or "https://api.openai.com/v1",
             api_key=endpoint.api_key or "none",  # Local servers need none, but the SDK does.
@@ -126,7 +129,10 @@ class Model:
 
     async def _attempt(self, request: Request, watcher: Watcher) -> Reply:
         adapter = self._adapter()
-        reply, visible = adapter.reply, VisibleText(tool["name"] for tool in request.tools)
+        reply, visible = (
+            adapter.reply,
+            VisibleText((tool["name"] for tool in request.tools), thinks_first=self._thinks_first),
+        )
         try:
             async with aclosing(await self._open(request)) as response:
                 await _read(response.aiter_bytes(), adapter, visible, watcher)
@@ -140,6 +146,7 @@ class Model:
         if reply.finish is None:
             raise ModelError(Fault.DOWN, "The stream ended before the reply did.")
         reply.text, reply.leaked = visible.split(reply.text, final=True)
+        self._thinks_first = visible.thought_first or settings.MODEL_THINKS_FIRST
         if not (reply.text.strip() or reply.calls or reply.leaked):
             raise ModelError(Fault.DOWN, f"The reply was empty ({reply.finish}).")
         watcher.show(reply.text)

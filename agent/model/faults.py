@@ -10,10 +10,13 @@ _TOO_LONG = re.compile(
     r"|input (token count|length)",
     re.IGNORECASE,
 )
+_FILTERED = re.compile(r"content_filter|content_policy|data_inspection_failed|Content Exists Risk")
 
 
 def from_status(status: int, body: Any, retry_after: str = "") -> ModelError:
     detail = f"HTTP {status}: {body}"
+    if status < 500 and _FILTERED.search(detail):
+        return ModelError(Fault.FILTERED, detail)
     if status in (401, 403):
         return ModelError(Fault.KEY_REFUSED, detail)
     if status == 429 and "insufficient_quota" not in detail:

@@ -22,27 +22,40 @@ _MARKERS = (
     "[TOOL_REQUEST]",
     '{"tool_call',
     '{"function_call"',
+    '{"arguments":',
+    "<seed:tool_call",
+    "```tool_code",
+    "```tool_call",
     '{"type":"function"',
 )
 _LONGEST = 120
-_OPENING = re.compile(r"[<\[{]")
+_OPENING = re.compile(r"[<\[{]|(?<!`)`|\bf(?=unctions\.|[unctios]*\Z)")
 # A code fence or a bracket, which may turn out to wrap a call.
 _WRAPPER = re.compile(r"(?:`{1,3}\w*\s*\[?|\[)\s*\Z")
-_THINK, _END_THINK = "<think>", "</think>"
+_REASONING = ("<think>", "<thinking>", "<thought>", "<reasoning>", "<seed:think>", "[THINK]")
+_REASONING_ENDS = re.compile(r"</(?:seed:)?(?:think|thinking|thought|reasoning)>|\[/THINK\]")
+_BY_NAME = ('{"name":"%s"', '{"tool":"%s"', '{"function":"%s"', "[%s(", "functions.%s:")
 
 
 class VisibleText:
-    def __init__(self, tool_names: Iterable[str]) -> None:
-        by_name = [form % name for name in tool_names for form in ('{"name":"%s"', "[%s(")]
-        self._markers = (*_MARKERS, *by_name)
+    """With `thinks_first`, a reply is taken to begin inside reasoning that has no opening tag."""
+
+    def __init__(self, tool_names: Iterable[str], *, thinks_first: bool = False) -> None:
+        self._markers = (*_MARKERS, *(form % name for name in tool_names for form in _BY_NAME))
         self._clear_until = 0
+        self._thinks_first = thinks_first
+        self.thought_first = False
 
     def split(self, text: str, *, final: bool) -> tuple[str, str]:
         """What may be shown of the reply so far, and any markup. Doubtful text is held back."""
-        start = text.find(_END_THINK)
-        start = 0 if start < 0 else start + len(_END_THINK)
-        if not start and _THINK.startswith(opening := text[:40].lstrip()[: len(_THINK)]):
-            return text if final and opening != _THINK else "", ""
+        opening = text[:60].lstrip()
+        opened = opening.startswith(_REASONING)
+        undecided = self._thinks_first or any(tag.startswith(opening) for tag in _REASONING)
+        closing = _REASONING_ENDS.search(text)
+        self.thought_first = bool(closing) and not opened
+        if not closing and (opened or (undecided and not final)):
+            return "", ""
+        start = closing.end() if closing else 0
         end, is_markup = self._first_doubt(text, max(start, self._clear_until), final)
         self._clear_until = end
         if (is_markup or not final) and (

@@ -84,7 +84,8 @@ def test_an_import_takes_effect_without_a_restart_and_outlives_one(new_site, mod
     site = new_site()
     catalog = {
         "scenes": [
-            {"name": "two", "description": "Brief.", "tools": ["get_order"], "max_rounds": 1}
+            {"name": "back_office", "description": "Open.", "audience": "customer"},
+            {"name": "two", "description": "Brief.", "tools": ["get_order"], "max_rounds": 1},
         ],
         "tools": [
             {"name": "get_order", "description": "Better words.", "permission": "user_confirm"},
@@ -101,6 +102,10 @@ def test_an_import_takes_effect_without_a_restart_and_outlives_one(new_site, mod
     model.will_call("get_order", order_id="ORD-1042")
     site.person().starts(scene="two").says("ORD-1042?").until_card()
     assert model.requests[0]["tools"][0]["function"]["description"] == "Better words."
+
+    assert (
+        site.person().api.post("conversations/", json={"scene": "back_office"}).status_code == 400
+    )
 
     site.web.end()
     site.web.start()

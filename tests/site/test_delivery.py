@@ -92,7 +92,7 @@ def test_a_task_that_reaches_two_workers_is_claimed_once(new_site, model):
     model.will_say("Written.")
     customer.approves(card := chat.says("Write.").until_card())
     resend = "from tools.dispatch import dispatch; call = %r\n"
-    site.run("shell", "-c", resend % card["id"] + "for _ in range(40): assert dispatch(call)")
+    site.run("shell", "-c", resend % card["id"] + "for _ in range(40): dispatch(call)")
 
     site.add_worker()
     site.add_worker()

@@ -23,8 +23,9 @@ def fragment(name=None, arguments=None, **fields):
         [{"id": "a"}, {"id": "b"}],
         [{"id": "a", "index": 0}, {"id": "a", "index": 1}],
         [{}, {}],
+        [{"id": "a"}, {"id": "a"}],
     ],
-    ids=["same index", "no index", "same id", "neither"],
+    ids=["same index", "no index", "same id", "neither", "same id and no index"],
 )
 def test_two_calls_stay_two(site, model, customer, chat, fields):
     first, second = fields
@@ -89,16 +90,13 @@ def test_a_passing_fault_is_retried_with_no_doubled_text(site, model, customer, 
         ([failure(429, Retry_After="3600")], "too busy"),
         ([failure(401)], "API key was refused"),
         ([failure(404, "model 'nope' not found")], "refused the request"),
-        ([Raw([chunk({}, "content_filter")])], "would not answer"),
     ],
 )
 def test_a_lasting_fault_ends_in_a_notice_and_loses_nothing(model, chat, replies, notice):
     model.will(*replies)
 
     ending = chat.asks("First message")
-    assert ending == (
-        "failed" if "refused the" in notice or "would not" in notice else "handed_off"
-    )
+    assert ending == ("failed" if "refused the" in notice else "handed_off")
     assert notice in chat.texts("notice")[0]
     assert len(model.requests) == len(replies)
 
@@ -109,6 +107,28 @@ def test_a_lasting_fault_ends_in_a_notice_and_loses_nothing(model, chat, replies
         chat.says("Second message")
     assert chat.until_ended() == "done"
     assert "First message" in model.prompt()
+
+
+@pytest.mark.parametrize(
+    "refusal", [Raw([chunk({}, "content_filter")]), failure(400, "content_filter")]
+)
+def test_a_message_that_the_provider_filters_does_not_spoil_the_next(model, chat, refusal):
+    model.will(refusal, Reply("Hello."))
+
+    assert chat.asks("Something rude") == "failed"
+    assert "would not answer" in chat.texts("notice")[0]
+    assert chat.asks("Hi") == "done"
+    assert "rude" not in model.prompt()
+
+
+def test_a_provider_that_wants_a_reply_after_every_result_gets_one(new_site, model):
+    chat = new_site().person().starts()
+    model.will_call("cancel_order", order_id="ORD-1042")
+    chat.says("Cancel ORD-1042").until_card()
+    model.will(failure(400, "Unexpected role 'user' after role 'tool'"), Reply("Very well."))
+
+    assert chat.asks("Never mind") == "done"
+    assert [m["role"] for m in model.requests[-1]["messages"][-3:]] == ["tool", "assistant", "user"]
 
 
 def test_keep_alive_comments_do_not_outlast_the_deadline(new_site, model):

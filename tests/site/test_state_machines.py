@@ -96,11 +96,15 @@ class RandomCustomer:
     def play(self):
         self.write()
         moves = {self.write: 4, self.say_yes: 1, self.stop: 1, self.click: 12, self.ask_again: 2}
+        moves |= {self.ask_for_person: 0.3, self.go_back: 4}
         for move in self.rng.choices(list(moves), list(moves.values()), k=MOVES):
             time.sleep(self.rng.choice((0, 0.02, 0.1, 0.4)))
             move()
         wait_until(self.is_at_rest, what=f"the turn in {self.chat.id} to end")
+        self.go_back()
+        wait_until(self.is_at_rest, what=f"the turn in {self.chat.id} to end")
         self.write(GOODBYE)
+        self.go_back()
         wait_until(self.is_at_rest, what=f"the last answer in {self.chat.id}")
         self.events = self.chat.stored_events()
 
@@ -119,6 +123,12 @@ class RandomCustomer:
 
     def stop(self):
         assert self.chat.post("stop").status_code in (200, 409)
+
+    def ask_for_person(self):
+        assert self.chat.post("handoff").status_code in (200, 409)
+
+    def go_back(self):
+        assert self.chat.post("release").status_code in (200, 409)
 
     def click(self):
         if card := self.pick("awaiting_user"):
@@ -167,7 +177,7 @@ def check_moves(events, kind, legal):
 
 
 def check_turns(events, read):
-    """One is live at a time, and only Stop ends it with a message unread."""
+    """One is live at a time, and only Stop or a handoff ends it with a message unread."""
     live = note = answered = None
     stopped = set()
     for event in events:
@@ -180,7 +190,7 @@ def check_turns(events, read):
             if data["state"] in ("done", "failed"):
                 assert answered in (None, note), f"An answer to {answered} came after {note}."
                 assert note in read or note in stopped, f"The model never saw {note} in its turn."
-            elif data["state"] == "stopped":
+            elif data["state"] in ("stopped", "handed_off"):
                 stopped.add(note)
     assert (live, answered) == (None, note), "The conversation could not go on."
 
@@ -224,5 +234,5 @@ def test_the_promises_hold_whatever_the_model_and_the_customer_do(setup, new_sit
         check_turns(events, mind.read)
         check_calls(customer, admin.traces(chat), site.ledger(customer.person))
     # A walk that stays in a corner proves little.
-    assert turn_states >= {"done", "stopped", "failed"}
+    assert turn_states >= {"done", "stopped", "failed", "handed_off"}
     assert call_states >= {"blocked", "succeeded", "failed", "rejected", "cancelled", "unknown"}

@@ -72,11 +72,45 @@ def test_calls_that_share_a_lock_key_run_one_at_a_time(new_site, model):
     assert len(runs) == 18
 
 
-def test_a_lock_is_held_past_the_deadline_until_the_code_returns(site, tries):
-    tries(site.person().starts(), "hold_till", seconds=1.5)
-    tries(site.person().starts(), "hold_till", seconds=0)
+@pytest.mark.parametrize("name", ["hold_till", "hold_safe"])
+def test_a_lock_is_held_past_the_deadline_until_the_code_returns(site, tries, name):
+    tries(site.person().starts(), name, seconds=1.5)
+    tries(site.person().starts(), name, seconds=0)
 
-    assert [run["step"] for run in site.ledger() if run["tool"] == "hold_till"] == [1, -1, 1, -1]
+    assert [run["step"] for run in site.ledger() if run["tool"] == name] == [1, -1, 1, -1]
+
+
+def test_rewording_does_not_get_past_an_unknown_outcome(site, tries, customer, chat):
+    for payee, note in [("ada", "broken"), ("Ada", "It broke"), ("grace", "broken")]:
+        tries(chat, "pay_out", payee=payee, note=note)
+
+    assert len(site.ledger(customer)) == 2
+
+
+def test_the_card_shows_every_default_and_those_values_run(site, tries, customer, chat):
+    tries(chat, "ship", address={"street": "Main"})
+
+    [run], shown = site.ledger(customer), chat.seen("card")[0]["fields"]
+    assert [field["value"] for field in shown] == [
+        "Street: Main, Fee: 25",
+        run["seal"],
+        "5.00",
+        "—",
+    ]
+    assert (run["fee"], run["tip"]) == (25, "5.00")
+
+
+def test_a_write_does_not_follow_one_that_is_still_overrunning(site, model, customer, chat):
+    model.will(Reply(calls=[call("late_write", seconds=1.5), call("slow_write", seconds=0)]))
+    model.will_say("It is being checked.")
+    chat.says("Write twice.").until("turn", state="waiting")
+    first, second = chat.seen("card")
+    customer.approves(second)
+    customer.approves(first)
+
+    chat.until_ended()
+    assert chat.card(second)["state"] == "cancelled"
+    assert len(site.ledger(customer)) == 1
 
 
 def test_writes_from_one_reply_run_in_order_and_a_double_gets_no_card(site, model, customer, chat):

@@ -64,6 +64,7 @@ class Chat:
             additional_headers=self.person.headers,
             proxy=None,
             max_size=None,
+            max_queue=None,  # A full queue would stop it answering the server's pings.
             close_timeout=0.2,
         )
         self.socket = self._connection.__enter__()

@@ -132,7 +132,16 @@ def test_a_bad_definition_names_its_fault(function, options, says):
 
 
 @pytest.mark.parametrize(
-    "node", [{"$ref": "file:///schema.json"}, {"pattern": "(?=a)"}, {"type": "text"}]
+    "node",
+    [
+        {"$ref": "file:///schema.json"},
+        {"pattern": "(?=a)"},
+        {"type": "text"},
+        {"$ref": "#/properties/a"},
+        {"$ref": "#/type"},
+        {"propertyNames": {"$ref": "#/none"}},
+        {"patternProperties": {"(": {}}},
+    ],
 )
 def test_a_schema_that_could_not_be_checked_safely_is_refused(node):
     with pytest.raises(DefinitionError):

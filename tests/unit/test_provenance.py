@@ -34,6 +34,8 @@ def ungrounded(arguments, *sources, **properties):
         ("ORD-1042", "it's ord1042"),
         ("ORD-1042", "order 1042"),
         ("ORD-12", "ORD 12"),
+        ("1042", "order1042"),
+        ("ORD-1042", "order-1042"),
         ("#W9502127", "I think it's 9502127.Thanks"),
         ("#W5061109", "my order W5061109"),
         ("ORD-1042", "请取消订单ORD-1042好吗"),
@@ -67,6 +69,9 @@ def test_what_the_customer_typed_is_a_source(value, text):
         ("b@example.com", "a.b@example.com"),
         ("a@example.co", "a@example.com"),
         ("заказ", "заказать"),
+        ("ORD-1042", "invoice INV-1042"),
+        ("last", "my last order"),
+        ("7872", "silva7872@example.com"),
     ],
 )
 def test_a_part_of_a_token_or_a_guess_around_it_is_not(value, text):
@@ -77,6 +82,12 @@ def test_a_results_keys_and_values_are_sources_but_not_its_echoes():
     result = returned({"query": "X-9", "cards": {"card_77": 1}, "text": "a\nB-5", "n": 12}, q="X-9")
 
     assert ungrounded({"item_ids": ["card_77", "B-5", 12, "X-9"]}, result) == ["X-9"]
+
+
+def test_a_page_size_is_no_echo_and_a_keys_name_is_no_id():
+    result = returned([{"address_id": 5}], limit=5)
+
+    assert ungrounded({"address_ids": [5, "address_id"]}, result) == ["address_id"]
 
 
 def test_identifiers_are_found_by_name_at_any_depth():

@@ -32,6 +32,12 @@ def test_events_are_the_same_however_the_bytes_are_cut(newline, cuts):
         ("<", None),
         ("<think>Secret <tool_call></think>\n\nHello", "Hello"),
         ("<think>Never closed", ""),
+        ("[THINK]Secret[/THINK]Hi", "Hi"),
+        ("<thought>Secret</thought> Hi", "Hi"),
+        ('{"arguments": {}, "name": "get_order"}', ""),
+        ("So ```tool_code\nget_order()", "So "),
+        ("Now functions.get_order:0{}", "Now "),
+        ("It functions. Of f", None),
         ("Wait <｜tool▁calls▁begin｜>x", "Wait "),
         ('[{"name": "get_order", "arguments": {}}]', ""),
         ('[get_order(order_id="1")]', ""),
@@ -43,6 +49,15 @@ def test_nothing_is_streamed_that_is_hidden_in_the_end(text, shown):
     for length in range(len(text) + 1):
         assert shown.startswith(visible.split(text[:length], final=False)[0])
     assert visible.split(text, final=True)[0] == shown
+
+
+def test_reasoning_with_no_opening_tag_is_held_back_once_it_is_expected():
+    first = VisibleText([])
+    assert first.split("Secret</think>Hi", final=True)[0] == "Hi"
+
+    later = VisibleText([], thinks_first=first.thought_first)
+    assert later.split("Secret", final=False)[0] == ""
+    assert later.split("Secret</think>Hi", final=False)[0] == "Hi"
 
 
 def test_reasoning_streamed_in_pieces_goes_back_whole():

@@ -1,12 +1,16 @@
 """Tools that fail, hang, lock and depend on each other. Files in the site's folder steer them."""
 
+import asyncio
+import functools
 import time
+import uuid
 from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
 from ledger_shop import record
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from tools import (
     Injected,
@@ -99,9 +103,51 @@ def recount(ctx: ToolContext, sku: str, variant: int):
 @guarded("user_confirm", lock="the-till", timeout=0.3)
 def hold_till(ctx: ToolContext, seconds: float):
     """Overrun under a lock."""
-    record(ctx, "hold_till", step=1)
+    _hold(ctx, "hold_till", seconds)
+
+
+def _hold(ctx, name, seconds):
+    record(ctx, name, step=1)
     time.sleep(seconds)
-    record(ctx, "hold_till", step=-1)
+    record(ctx, name, step=-1)
+
+
+@guarded("user_confirm", lock="the-safe", timeout=0.3)
+async def hold_safe(ctx: ToolContext, seconds: float):
+    """Overrun on a thread, which cancelling does not stop."""
+    await asyncio.to_thread(_hold, ctx, "hold_safe", seconds)
+
+
+def made_async(function):
+    @functools.wraps(function)
+    async def wrapper(*args, **kwargs):
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+class Address(BaseModel):
+    street: str
+    fee: int = 25
+
+
+@guarded("user_confirm")
+@made_async
+def ship(
+    ctx: ToolContext,
+    address: Address,
+    seal: Annotated[str, Field(default_factory=lambda: uuid.uuid4().hex)],
+    tip: Decimal | None = Decimal("5.00"),
+    coupon: Annotated[str, Field(pattern="^C")] = "",
+):
+    """Ship with many defaults."""
+    record(ctx, "ship", fee=address.fee, seal=seal, tip=tip)
+
+
+@guarded("user_confirm")
+def pay_out(ctx: ToolContext, payee: str, note: str):
+    """Lose the connection, with no identifier."""
+    return fail_at_first(ctx, "pay_out", 1, ConnectionResetError())
 
 
 @guarded(timeout=0.3)
