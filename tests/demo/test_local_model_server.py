@@ -63,9 +63,9 @@ def post(server, path, body, key=None):
         return json.load(response)
 
 
-def prompt(server, *history):
+def prompt(server, *history, tools=(TOOL,)):
     messages = [{"role": "system", "content": "Be brief.\nToday is Monday."}, *history]
-    return post(server, "/apply-template", {"messages": messages, "tools": [TOOL]})["prompt"]
+    return post(server, "/apply-template", {"messages": messages, "tools": tools})["prompt"]
 
 
 def user(text):
@@ -106,6 +106,11 @@ def test_a_wrong_key_is_refused(server):
 def test_the_tools_come_before_the_date(server):
     text = prompt(server, user("Where?"))
     assert text.index("Be brief.") < text.index("</tools>") < text.index("Today is Monday.")
+
+
+def test_the_handoff_move_leaves_the_prompt_as_it_was(server):
+    move = TOOL | {"function": TOOL["function"] | {"name": "ask_for_person"}}
+    assert prompt(server, user("Where?"), tools=[TOOL, move]) == prompt(server, user("Where?"))
 
 
 def test_only_a_round_that_was_all_rejected_gets_the_fixed_reply(server):
