@@ -27,7 +27,8 @@ def main() -> None:
         variables = production_servers(stack)[2] if options.production else {}
         site = stack.enter_context(Site(folder, model, **variables))
         admin = site.person("admin")
-        code = f"from benchmarks.inbox_data import fill; fill({options.conversations}, {admin.username!r})"
+        fill = f"fill({options.conversations}, {admin.username!r})"
+        code = f"from benchmarks.inbox_data import fill; {fill}"
         site.run("shell", "-c", code, PYTHONPATH=str(ROOT))
         browser = stack.enter_context(httpx2.Client(base_url=site.url, timeout=60))
         [token] = re.findall(r'"csrfmiddlewaretoken" value="(\w+)"', browser.get("/login/").text)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from enum import StrEnum
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from accounts.models import User
 from accounts.permissions import require_staff
@@ -39,6 +40,10 @@ def inbox_page(
     found = in_queue(queue, actor)
     if search := search.replace("\0", "").strip()[:200]:
         found = found.filter(_matching(search, found))
+        if queue is Queue.ALL:
+            # The same order, but not by the index: fetching every row through it to find a rare
+            # word is several times slower than reading the table straight through.
+            found = found.order_by(Coalesce("updated_at", "created_at").desc())
     start = (page - 1) * PAGE
     listed = list(found.prefetch_related("owner", "assignee")[start : start + PAGE + 1])
     return listed[:PAGE], len(listed) > PAGE
