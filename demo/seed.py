@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext, gettext_noop
 
@@ -10,9 +11,12 @@ from accounts.models import Role, User
 from demo.models import SampleLogin
 from demo.samples import customer_for
 
+NEIGHBOUR = "sample-neighbour"
 ACCOUNTS = (
     ("sample-customer", Role.CUSTOMER, gettext_noop("A sample customer with five orders")),
-    ("sample-neighbour", Role.CUSTOMER, gettext_noop("Another customer, with their own orders")),
+    (NEIGHBOUR, Role.CUSTOMER, gettext_noop("Another customer, who is waiting for staff")),
+    ("sample-operator", Role.OPERATOR, gettext_noop("Takes over conversations from the inbox")),
+    ("sample-approver", Role.APPROVER, gettext_noop("Decides approvals and unknown outcomes")),
     ("sample-admin", Role.ADMIN, gettext_noop("A sample administrator")),
 )
 
@@ -34,13 +38,22 @@ def ensure_accounts() -> list[DemoAccount]:
 
 def demo_accounts() -> list[DemoAccount]:
     """The sample accounts that can sign in now, described in the active language."""
-    logins = SampleLogin.objects.filter(key_fingerprint=_key_fingerprint(), user__is_active=True)
-    ready = set(logins.values_list("user__username", flat=True))
+    ready = set(sample_users().values_list("username", flat=True))
     return [
         DemoAccount(username, _password(username), role, gettext(description))
         for username, role, description in ACCOUNTS
         if username in ready
     ]
+
+
+def sample_users() -> QuerySet[User]:
+    """Those that the demo made itself, and whose passwords its login page gives away."""
+    logins = SampleLogin.objects.filter(key_fingerprint=_key_fingerprint())
+    return User.objects.filter(pk__in=logins.values("user"), is_active=True)
+
+
+def is_sample(user: User) -> bool:
+    return sample_users().filter(pk=user.pk).exists()
 
 
 @transaction.atomic

@@ -2,13 +2,15 @@
 
 from django import template
 
-from demo import hosting, suggestions
+from demo import carrier, hosting, suggestions
 from demo.models import dollars
 from demo.samples import orders_of
-from demo.seed import demo_accounts
+from demo.seed import demo_accounts, is_sample
 
 register = template.Library()
 register.filter("dollars", dollars)
+register.filter(is_sample)
+register.simple_tag(carrier.is_down, name="carrier_is_down")
 register.simple_tag(demo_accounts)
 register.simple_tag(orders_of)
 register.simple_tag(suggestions.fill, name="fill_suggestion")

@@ -122,6 +122,7 @@ def describe_redirection(ctx: ToolContext, order_id: str, address: str) -> dict[
     title=_("Change the address of order {order_id}"),
     effect=_("This order will go to the new address. Your saved address stays the same."),
     details=describe_redirection,
+    editable=["address"],
     receipt=_("Order {order_id} will go to {address}."),
     lock=order_lock,
     idempotent=True,

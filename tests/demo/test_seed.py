@@ -18,9 +18,9 @@ def signs_in(account):
 def test_the_accounts_sign_in_with_their_roles_and_distinct_passwords():
     accounts = seed.ensure_accounts()
     assert all(map(signs_in, accounts))
-    assert len({account.password for account in accounts}) == 3
+    assert len({account.password for account in accounts}) == 5
     roles = User.objects.order_by("pk").values_list("role", flat=True)
-    assert list(roles) == [Role.CUSTOMER, Role.CUSTOMER, Role.ADMIN]
+    assert list(roles) == [Role.CUSTOMER] * 2 + [Role.OPERATOR, Role.APPROVER, Role.ADMIN]
 
 
 def test_a_restart_keeps_password_hashes_and_orders():
@@ -35,7 +35,7 @@ def test_a_new_secret_key_replaces_the_passwords(settings):
     old = seed.ensure_accounts()
     settings.SECRET_KEY = "another key"
     assert seed.demo_accounts() == []
-    assert [signs_in(account) for account in seed.ensure_accounts()] == [True] * 3
+    assert [signs_in(account) for account in seed.ensure_accounts()] == [True] * 5
     assert not any(map(signs_in, old))
 
 

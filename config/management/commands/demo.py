@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from accounts.errors import Refusal
 from agent.model.client import Endpoint
 from agent.model.status import ModelStatus
 from config import environment
@@ -30,6 +31,7 @@ class Command(serve.Command):
     def alongside(self, address: str) -> Iterator[None]:
         self.say(f"Handrail's demo is at {address}")
         self._list_accounts()
+        self._seed_staff_work()
         if Endpoint.from_settings().is_set:
             yield
             return
@@ -46,6 +48,14 @@ class Command(serve.Command):
         self.say("Anyone who can open that address can sign in as one of these, with a click:")
         for account in ensure_accounts():
             self.say(f"  {account.username:<18}{account.password}  {account.description}")
+
+    def _seed_staff_work(self) -> None:
+        from demo.staff_samples import ensure_staff_work
+
+        try:
+            ensure_staff_work()
+        except Refusal as refusal:
+            self.say(f"The inbox starts without its samples. {refusal.message}")
 
     def _show(self, status: ModelStatus) -> None:
         if status.state == "ready":
