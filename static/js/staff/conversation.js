@@ -25,6 +25,13 @@ addEventListener("focus", markRead);
 const jumpToEnd = stayAtEnd();
 startWriting(jumpToEnd);
 
+// Following the end of the thread would push a trace out of sight as it unfolds.
+byId("log").addEventListener("click", ({ target }) => {
+  const summary = target.closest("summary");
+  const afterLayout = (action) => requestAnimationFrame(() => requestAnimationFrame(action));
+  if (summary) afterLayout(() => summary.scrollIntoView({ block: "nearest" }));
+});
+
 byId("tools")?.addEventListener("change", ({ target }) => {
   if (target.id === "tool") showState(byId("tool-forms"), target.value);
 });

@@ -13,9 +13,22 @@ export const openConversation = byId("desk")?.dataset.conversation;
 const LOOK_ANYWAY_MS = 10_000;
 let lookedAt = 0;
 
+// On a busy site there is news several times a second, for every open page.
+const QUEUES_AT_MOST_EVERY_MS = 1000;
+let queuesDueAt = 0;
+let queuesTimer;
+
+function refreshQueues() {
+  clearTimeout(queuesTimer);
+  queuesTimer = setTimeout(() => {
+    queuesDueAt = Date.now() + QUEUES_AT_MOST_EVERY_MS;
+    signal("queues-changed");
+  }, Math.max(0, queuesDueAt - Date.now()));
+}
+
 /** Ask for the parts again. `changed` lists the conversations with news, where that is known. */
 export function refresh(changed = []) {
-  signal("queues-changed");
+  refreshQueues();
   const elsewhere = changed.length && !changed.includes(openConversation);
   if (elsewhere && Date.now() - lookedAt < LOOK_ANYWAY_MS) return;
   lookedAt = Date.now();
@@ -42,7 +55,10 @@ function patch(part, fresh) {
   const present = new Map([...part.children].map((child) => [child.id, child]));
   const wanted = [...fresh.children].map((child) => reuse(present.get(child.id), child));
   const kept = new Set(wanted);
-  for (const child of present.values()) if (!kept.has(child)) child.remove();
+  const gone = [...present.values()].filter((child) => !kept.has(child));
+  for (const child of gone) child.remove();
+  // A click aimed at a card that has just left must not land on the one that took its place.
+  if (gone.length && part.matches("[data-steady]")) part.animate({ pointerEvents: ["none", "none"] }, 700);
   let next = part.firstElementChild;
   for (const child of wanted) {
     if (child === next) next = next.nextElementSibling;

@@ -12,7 +12,7 @@ const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60]];
 function fromNow(date) {
   const seconds = (date - Date.now()) / 1000;
   const found = UNITS.find(([, length]) => Math.abs(seconds) >= length);
-  return found ? [Math.trunc(seconds / found[1]), found[0]] : [0, "second"];
+  return found ? [Math.round(seconds / found[1]), found[0]] : [0, "second"];
 }
 
 const FORMATS = {

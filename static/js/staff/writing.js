@@ -11,7 +11,10 @@ export function startWriting(onSent) {
   const kinds = [...byId("kinds").elements];
   const draftKey = (kind) => `${kind}:${openConversation}`;
   const storedAs = (kind) => `draft:${draftKey(kind)}`;
-  let kind = kinds.find(({ value }) => recall(storedAs(value)))?.value ?? kinds[0].value;
+  const aside = {};
+  const draftOf = (kind) => aside[kind] ?? recall(storedAs(kind)) ?? "";
+  const setAside = (kind, text) => keep(storedAs(kind), (aside[kind] = text));
+  let kind = kinds.find(({ value }) => draftOf(value))?.value ?? kinds[0].value;
   let savingNote = false;
 
   const composer = new Composer(draftKey(kind), { onSend: () => (kind === "note" ? saveNote() : reply()) });
@@ -20,8 +23,9 @@ export function startWriting(onSent) {
 
   const outbox = new Outbox(openConversation, {
     onRefused(text, error) {
-      choose("reply");
-      composer.restore(text);
+      // Switching boxes here would turn the rest of a note being typed into a reply.
+      if (kind === "reply") composer.restore(text);
+      else setAside("reply", [text, draftOf("reply")].filter(Boolean).join("\n\n"));
       composer.showProblem(error.message);
       refresh();
     },
@@ -31,10 +35,10 @@ export function startWriting(onSent) {
   /** Each kind has its own draft, so that a half-written note cannot go out as a reply. */
   function choose(wanted) {
     if (wanted !== kind) {
-      const [left, taken] = [composer.text, recall(storedAs(wanted)) ?? ""];
+      const [left, taken] = [composer.text, draftOf(wanted)];
       composer.moveTo(draftKey(wanted));
       composer.text = taken;
-      keep(storedAs(kind), left);
+      setAside(kind, left);
       kind = wanted;
     }
     const radio = kinds.find(({ value }) => value === kind);
