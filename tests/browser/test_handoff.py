@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tab import PHONE
+from tests.support.replies import failure
 
 pytestmark = pytest.mark.only("embedded")
 
@@ -39,6 +40,16 @@ def test_a_phone_asks_for_a_person_before_any_message_and_goes_back(visit, new_s
     tab.sees_reply("Try another bulb.")
     expect(tab.handoff).to_be_hidden()
     expect(tab.button("Talk to a person")).to_be_visible()
+
+
+def test_a_model_that_is_down_leads_to_the_queue(tab, model):
+    model.otherwise = lambda request: failure(500)
+
+    tab.says("Where is my order?")
+
+    expect(tab.thread).to_contain_text("The assistant's model is not responding.")
+    expect(tab.button("Back to the assistant")).to_be_visible()
+    expect(tab.button("Stop")).to_be_hidden()
 
 
 def test_an_operator_joins_replies_proposes_and_hands_back(tab, site, customer, chat, operator):
