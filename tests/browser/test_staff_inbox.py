@@ -4,6 +4,12 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.only("embedded")
 
 HOSTILE = '<img src="/leak" onerror="window.ran = true"> ![x](/leak) was $30, now $25'
+_LOOK_AWAY_AND_LIST_NOTICES = """() => {
+  document.hasFocus = () => false;
+  window.notices = [];
+  window.Notification = function (title) { notices.push(title) };
+  Notification.requestPermission = async () => "granted";
+}"""
 
 
 @pytest.fixture
@@ -62,7 +68,9 @@ def test_accepting_an_ime_candidate_sends_nothing(desk, chat, ime):
 
 
 def test_markup_stays_text(visit, site, model, operator, chat):
-    model.will_call("get_order", order_id=HOSTILE)
+    (site.folder / f"price-{chat.person.username}").write_text(HOSTILE)
+    model.will_call("see_stock")
+    model.will_call("get_quote")
     model.will_say(HOSTILE)
     chat.asks(HOSTILE)
     desk, requests = visit(site), []
@@ -73,7 +81,7 @@ def test_markup_stays_text(visit, site, model, operator, chat):
 
     expect(desk.thread.locator("[data-readers=staff] .bubble")).to_have_text(HOSTILE)
     expect(desk.replies).to_contain_text("was $30, now $25")
-    expect(desk.thread.locator(".trace")).to_contain_text("<img src=")
+    expect(desk.thread.locator(".trace").last).to_contain_text("<img src=")
     expect(desk.page.locator("main img, aside img")).to_have_count(0)
     assert [url for url in requests if "leak" in url] == []
     assert desk.page.evaluate("window.ran") is None
@@ -160,11 +168,15 @@ def test_a_message_elsewhere_sounds_and_is_unread_until_opened(desk, chat):
     expect(unread).to_be_empty()
     with page.expect_response("**/partials/inbox/?*"):
         page.goto("/staff/inbox/?queue=mine")
-    page.get_by_role("searchbox").click()
+    page.evaluate(_LOOK_AWAY_AND_LIST_NOTICES)
+    page.keyboard.press("?")
+    page.get_by_label("Show a browser notice").check()
+    page.keyboard.press("Escape")
 
     chat.says("Are you there?")
     expect(unread).to_have_text("1")
     expect(page.locator("#rang")).to_be_attached()
+    assert page.evaluate("notices") == ["New message in one of your conversations"]
     page.locator(".row").click()
     expect(desk.thread).to_contain_text("Are you there?")
     expect(unread).to_be_empty()
