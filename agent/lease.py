@@ -104,7 +104,7 @@ def load_lease(conversation: Conversation) -> Lease:
         catalog_at(state),
         History.load(conversation),
         open_breakers(state),
-        spending.day_is_spent(user.pk),
+        not conversation.rounds and spending.day_is_spent(user.pk),
     )
 
 
