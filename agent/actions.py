@@ -24,7 +24,6 @@ from storage import rows
 from storage.fields import storable
 from tools import lifecycle
 from tools.catalog_store import current_catalog
-from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
 from tools.provenance import plain
 
@@ -61,7 +60,7 @@ def send_message(
     count_once = cache(lambda: count_message(actor))
 
     def accept(log: Log) -> Message:
-        if earlier := log.already_sent(client_id):
+        if earlier := log.already_sent(client_id, Author.USER):
             return earlier
         count_once()
         conversation = log.conversation
@@ -88,7 +87,7 @@ def mark_read(*, conversation_id: UUID, actor: User) -> None:
 def _add_message_for_staff(log: Log, text: str, client_id: str) -> Message:
     log.conversation.staff_unread += 1
     message = log.add_message(Author.USER, text, client_id=client_id)
-    if is_bare_yes(text) and log.select(ToolCall, state=CallState.AWAITING_USER):
+    if is_bare_yes(text) and lifecycle.open_cards(log):
         _point_to_the_card(log)
     return message
 
@@ -108,7 +107,7 @@ def _point_to_the_card(log: Log) -> None:
 
 def _add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
     conversation = log.conversation
-    cards = [call for call in lifecycle.unanswered(log) if call.state == CallState.AWAITING_USER]
+    cards = lifecycle.open_cards(log)
     if cards and is_bare_yes(text):
         # Kept from the model, which would read it after the result as a new request.
         message = log.add_message(Author.USER, text, client_id=client_id, readers=Readers.CUSTOMER)
@@ -116,9 +115,7 @@ def _add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
         return message
     log.open_turn()
     message = log.add_message(Author.USER, text, client_id=client_id)
-    for call in cards:
-        error = ToolError(Code.CANCELLED, "The customer wrote a message instead of confirming.")
-        lifecycle.close(log, call, CallState.CANCELLED, error)
+    lifecycle.cancel_cards(log, cards, "The customer wrote a message instead of confirming.")
     if "repeat" in (conversation.follow_up or {}):
         conversation.follow_up = None
     # With calls still running, the last of their results starts the next round.

@@ -36,13 +36,19 @@ def decide_card(
     if edits and decision is not Decision.REJECT:
         decisions.require_right_to_decide(call, actor, decision)
         count_message(actor)
-        edited = _edited(call, edits, confirmed=decision is Decision.APPROVE)
+        edited, was_rewritten = _edited(call, edits)
+        if was_rewritten and decision is Decision.APPROVE:
+            # A hook changed the edit, and the customer has not seen what it came to.
+            decisions.decide(
+                call=call, actor=actor, decision=Decision.EDIT, edited=edited, revision=revision
+            )
+            raise decisions.CardChanged
     return decisions.decide(
         call=call, actor=actor, decision=decision, edited=edited, reason=reason, revision=revision
     )
 
 
-def _edited(call: ToolCall, edits: dict[str, Any], *, confirmed: bool) -> ToolCall:
+def _edited(call: ToolCall, edits: dict[str, Any]) -> tuple[ToolCall, bool]:
     inputs = {field["name"]: field["input"] for field in call.card["fields"] if field["editable"]}
     if call.state != CallState.AWAITING_USER:
         inputs = {}
@@ -54,14 +60,14 @@ def _edited(call: ToolCall, edits: dict[str, Any], *, confirmed: bool) -> ToolCa
     lease = load_lease(call.conversation)
     # The values that stay have passed once, and the new ones are the customer's own words.
     typed = Source("customer", f"edit of {call.id}", "\n".join(leaves(arguments)))
-    lease.gate_context = replace(lease.gate_context, sources=[typed], confirmed=confirmed)
+    lease.gate_context = replace(lease.gate_context, sources=[typed])
     draft = copy.copy(call)
     draft.arguments_text = dumps(arguments)
     edited = vet_now(lease, draft, at_least=Permission.USER_CONFIRM)
     if edited.state == CallState.BLOCKED:
         raise Refusal("edit_refused", edited.error["message"])
     edited.edits = (call.edits or {}) | {name: edited.arguments.get(name) for name in edits}
-    return edited
+    return edited, edited.arguments != arguments
 
 
 def _typed(value: Any, kind: str) -> Any:

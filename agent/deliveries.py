@@ -4,7 +4,6 @@ import asyncio
 import logging
 from datetime import timedelta
 
-import httpx2
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.utils import timezone, translation
@@ -58,7 +57,7 @@ def _deliver(notice: OutgoingNotice) -> None:
             _email_customer(notice.data["conversation"])
         else:
             _tell_staff(notice)
-    except (OSError, httpx2.HTTPError) as error:
+    except Exception as error:
         last = notice.attempts + 1 >= _ATTEMPTS
         outcome = "was given up" if last else "will be sent again"
         logger.warning("A notice by %s %s: %r", notice.channel, outcome, error)

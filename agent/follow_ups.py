@@ -17,7 +17,8 @@ def waiting_for_value(call: ToolCall) -> dict[str, Any]:
 
 
 def same_again(call: ToolCall) -> dict[str, Any]:
-    return {"repeat": call.tool_name, "arguments": call.arguments, "extras": call.extras}
+    what = {"repeat": call.tool_name, "arguments": call.arguments, "extras": call.extras}
+    return what | {"proposer": call.proposed_by_id}
 
 
 def own_call(lease: Lease, signature: str) -> Reply | None:

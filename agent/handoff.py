@@ -90,6 +90,8 @@ def release(*, conversation_id: UUID, actor: User, note: str = "", resume: bool 
             require_assignee(conversation, actor, or_admin=True)
         elif conversation.mode != Mode.WAITING:
             raise Conflict("not_waiting", _("This conversation is not waiting for our team."))
+        else:
+            count_message(actor)
         answer_now = (resume and by_staff) or _has_unanswered_message(log)
         _return_to_assistant(log, by_staff=by_staff)
         log.notify(_("You are back with the assistant."))
@@ -142,9 +144,12 @@ def _require_operator_of_another(conversation: Conversation, actor: User) -> Non
 
 def _silence_assistant(log: Log) -> None:
     log.conversation.follow_up = None
+    reason = "The conversation went to a member of staff before this ran."
     if log.conversation.turn_is_live:
-        lifecycle.abandon_calls(log, "The conversation went to a member of staff before this ran.")
+        lifecycle.abandon_calls(log, reason)
         log.move_turn(TurnState.HANDED_OFF)
+    if log.conversation.mode == Mode.ASSISTANT:  # Between operators, their cards stay open.
+        lifecycle.cancel_cards(log, lifecycle.open_cards(log), reason)
 
 
 def _set_mode(log: Log, mode: Mode, assignee: User | None, **more: object) -> None:

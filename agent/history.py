@@ -42,13 +42,13 @@ class History:
         messages = rows.select(
             Message, conversation_id=conversation.id, order_by="position", **where
         )
-        messages = [message for message in messages if message.readers in _SHOWN]
         calls = defaultdict(list)
-        if any(message.role == Author.ASSISTANT for message in messages):
+        if any(message.role in (Author.ASSISTANT, Author.OPERATOR) for message in messages):
             where = {f"message_position__{side}": edge, "order_by": "position"}
             for call in rows.select(ToolCall, conversation_id=conversation.id, **where):
                 calls[call.message_position].append(call)
-        return cls(messages, calls, conversation.failures_from)
+        shown = [message for message in messages if message.readers in _SHOWN]
+        return cls(shown, calls, conversation.failures_from)
 
     def calls_of(self, message: Message) -> list[ToolCall]:
         return self.calls.get(message.position, [])
@@ -94,22 +94,15 @@ class History:
 
     def sources(self) -> list[Source]:
         """Newest first, where an identifier is likeliest to be."""
-        found = []
-        for message in reversed(self.messages):
+        found: list[tuple[int, Source]] = []
+        for message in self.messages:
             if message.role in (Author.USER, Author.OPERATOR):
                 kind: Any = "customer" if message.role == Author.USER else "operator"
-                found.append(Source(kind, str(message.id), message.text))
-            for call in self.calls_of(message):
-                if call.edits:
-                    found.append(Source("customer", str(call.id), "\n".join(leaves(call.edits))))
-                if call.state == CallState.SUCCEEDED and call.vouches:
-                    # Of a summary, only what code took from the result counts.
-                    texts = [call.result, "\n".join((call.summary or {}).get("facts", ()))]
-                    echoes = [call.arguments, call.gate.get("echoes")]
-                    found += [
-                        Source("result", str(call.id), text, echoes) for text in texts if text
-                    ]
-        return found
+                found.append((message.position, Source(kind, str(message.id), message.text)))
+        # An operator's card is among these: the model is told how it ended.
+        for position, calls in self.calls.items():
+            found += [(position, source) for call in calls for source in _sources_in(call)]
+        return [source for _, source in sorted(found, key=lambda pair: -pair[0])]
 
     def _entry(self, message: Message, signature: str) -> Entry:
         if message.role != Author.ASSISTANT:
@@ -137,6 +130,17 @@ class Sources:
     @cached_property
     def _forgotten(self) -> list[Source]:
         return History.load(self._conversation, forgotten=True).sources()
+
+
+def _sources_in(call: ToolCall) -> Iterator[Source]:
+    if call.edits:
+        yield Source("customer", str(call.id), "\n".join(leaves(call.edits)))
+    if call.state == CallState.SUCCEEDED and call.vouches and not call.private:
+        # What an operator typed is a source itself, so its echo may be too.
+        echoes = None if call.proposed_by_id else [call.arguments, call.gate.get("echoes")]
+        yield Source("result", str(call.id), call.result, echoes)
+        if facts := (call.summary or {}).get("facts"):  # Code took these from the result.
+            yield Source("result", str(call.id), "\n".join(facts), echoes)
 
 
 def _sendable(call: ToolCall, signature: str) -> Call:

@@ -30,7 +30,7 @@ def reply(*, conversation_id: UUID, actor: User, text: str, client_id: str = "")
     client_id = check_message(text, client_id)
     with locked(conversation_id) as log:
         require_assignee(log.conversation, actor)
-        if earlier := log.already_sent(client_id):
+        if earlier := log.already_sent(client_id, Author.OPERATOR):
             return earlier
         log.conversation.staff_unread = 0
         alert_customer(log)
@@ -71,6 +71,7 @@ def call_tool(
         lifecycle.add_calls(log, [call], awaited=False)
         if call.card:
             alert_customer(log)
+            log.tell_model(f"Staff put {name} with {dumps(call.arguments)} on a card.")
         action = "call.run_privately" if call.private else "call.proposed"
         audited(log, action, actor, call=str(call.id), tool=call.tool_name)
     return call

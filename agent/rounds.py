@@ -52,6 +52,8 @@ async def play_round(lease: Lease, models: Models) -> Step:
         return _misconfigured(lease, step, reply)
     step.text, step.extras = reply.text, {signature: reply.extras} if reply.extras else None
     step.calls = await vet_calls(lease, reply, signature)
+    if ours:  # Offering it again does not let the operator who first proposed it approve it.
+        step.calls[0].proposed_by_id = lease.conversation.follow_up.get("proposer")
     if any(c.tool_name == ASK_FOR_PERSON and c.state == CallState.SUCCEEDED for c in step.calls):
         step.handoff = Reason.MODEL_ASKED
         for call in step.calls:

@@ -32,6 +32,11 @@ class Decision(StrEnum):
     """Change the card and leave it open, so that the customer sees what follows from the change."""
 
 
+class CardChanged(Conflict):
+    def __init__(self) -> None:
+        super().__init__("card_changed", _("This card has changed. Please check it again."))
+
+
 def get_card(*, call_id: UUID, actor: User) -> ToolCall:
     call = rows.first(ToolCall, related=("conversation",), id=call_id, card__ne=None)
     if call is None or not may_see(conversation=call.conversation, actor=actor):
@@ -76,7 +81,7 @@ def decide(
         current.conversation = log.conversation
         require_right_to_decide(current, actor, decision)
         if decision is not Decision.REJECT and current.card["revision"] != seen:
-            raise Conflict("card_changed", _("This card has changed. Please check it again."))
+            raise CardChanged
         if edited:
             _take_edit(log, current, edited)
             audited(log, "call.edited", actor, call=str(call.id), fields=list(edited.edits))

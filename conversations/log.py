@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from django.db import transaction
 from django.db.models import Model
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.errors import Conflict, Refusal
 from accounts.models import User
 from conversations import bus
 from conversations.hints import Change
@@ -93,9 +94,11 @@ class Log:
         self.concerns_staff = True
         return self.add_message(Author.OPERATOR, text, readers=Readers.STAFF, author_id=author.pk)
 
-    def already_sent(self, client_id: str) -> Message | None:
+    def already_sent(self, client_id: str, role: Author) -> Message | None:
         # The second condition lets the database use its partial index.
         same = self.select(Message, client_id=client_id, client_id__ne="") if client_id else []
+        if same and same[0].role != role:
+            raise Conflict("client_id_taken", _("The other side has used this client_id."))
         return same[0] if same else None
 
     def open_turn(self) -> None:

@@ -8,6 +8,7 @@ from accounts.errors import Forbidden, NotFound
 from chat.pages.access import signed_in
 from demo import carrier
 from demo.seed import is_sample, sample_users
+from storage.fields import storable
 
 
 @require_safe
@@ -19,7 +20,7 @@ def orders(request: HttpRequest) -> HttpResponse:
 def switch_role(request: HttpRequest) -> HttpResponse:
     if not is_sample(signed_in(request)):
         raise Forbidden("not_a_sample", _("Only a sample account can switch roles."))
-    user = sample_users().filter(username=request.POST.get("username", "")).first()
+    user = sample_users().filter(username=storable(request.POST.get("username", ""))).first()
     if user is None:
         raise NotFound("not_found", _("There is no such sample account."))
     login(request, user)

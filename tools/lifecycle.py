@@ -84,6 +84,20 @@ def unanswered(log: Log) -> list[ToolCall]:
     return [call for call in calls if not call.answered_as]
 
 
+def open_cards(log: Log) -> list[ToolCall]:
+    """The live turn's, and any that an operator has proposed."""
+    conversation = log.conversation
+    if not conversation.missing_results and not conversation.handoff_reason:
+        return []
+    calls = log.select(ToolCall, state=CallState.AWAITING_USER, order_by="position")
+    return [call for call in calls if call.state == CallState.AWAITING_USER]
+
+
+def cancel_cards(log: Log, cards: list[ToolCall], reason: str) -> None:
+    for call in cards:
+        close(log, call, CallState.CANCELLED, ToolError(Code.CANCELLED, reason))
+
+
 def carry_on(log: Log) -> None:
     """After any change to a call: start the next write or, with all results in, the next round."""
     write = next((call for call in unanswered(log) if call.writes), None)

@@ -121,3 +121,33 @@ def test_an_edit_can_be_seen_first_and_can_raise_the_level(site, customer, chat,
     assert approved.json()["state"] == "awaiting_staff"
     chat.until_ended()
     assert site.ledger(customer) == []
+
+
+def test_an_edit_that_a_hook_changes_is_shown_before_it_runs(new_site, model):
+    site = new_site(HANDRAIL_TOOLS="guarded_shop,house_rules")
+    chat = (customer := site.person()).starts()
+    model.will_call("send_gift", order_id="ORD-1042", quantity=3)
+    card = chat.says("Send gifts with ORD-1042").until_card()
+
+    refused = customer.decides(card, "approve", arguments={"quantity": 19})
+
+    assert (refused.status_code, site.ledger()) == (409, [])
+    assert chat.until_card()["fields"][1]["value"] == "5"
+
+
+def test_an_operators_card_keeps_the_rules_after_a_hand_back(model, admin, customer, chat):
+    model.otherwise = lambda request: Reply("Noted.")
+    (desk := admin.opens(chat.id)).post("claim")
+    desk.post("tools", tool="price_points", arguments={"points": 5000})
+    card = chat.until_card()
+    desk.post("release")
+
+    chat.says("yes").until("message", text="yes")
+    assert "Confirm" in chat.until("message", role="notice")["text"]
+    assert chat.asks("make it store credit") == "done"
+    assert chat.card(card)["state"] == "cancelled"
+
+    customer.api.post(f"approvals/{card['id']}/again/")
+    customer.approves(again := chat.until_card())
+    chat.until_ended()
+    assert admin.approves(again).status_code == 403

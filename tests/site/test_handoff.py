@@ -146,6 +146,14 @@ def test_an_operator_reads_privately_and_proposes_through_the_card(
     assert chat.until_ended() == "done"
     assert "cancel_order" in str(model.requests[0]["messages"])
     assert "raw-result" not in model.prompt()
+    model.will_call("get_voucher", voucher_id="24.00")  # From the result of the operator's card.
+    model.will_say("There.")
+    assert chat.asks("And that?") == "done"
+
+
+def test_neither_side_can_swallow_the_others_message_by_its_client_id(chat, desk):
+    assert chat.post("messages", text="Hi", client_id="1").status_code == 202
+    assert desk.post("messages", text="Hello", client_id="1").status_code == 409
 
 
 def test_reassigning_resolving_and_unread_counts(site, operator, admin, customer, chat, desk):

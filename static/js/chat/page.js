@@ -2,13 +2,13 @@
 
 import { post } from "../api.js";
 import { byId, showState, signal } from "../dom.js";
+import { keepOpen } from "../socket.js";
 import { announce } from "./announcer.js";
 import { Composer } from "./composer.js";
 import { Handoff } from "./handoff.js";
 import { Outbox } from "./outbox.js";
 import { stayAtEnd } from "./scrolling.js";
 import { refreshLists } from "./sidebar.js";
-import { follow } from "./socket.js";
 import { Thread } from "./thread.js";
 import { readWhileLooking } from "./unread.js";
 import { offerTopics, startConversation } from "./welcome.js";
@@ -41,7 +41,12 @@ function open() {
   jumpToEnd = stayAtEnd();
   outbox.flush();
   if (composer) noteNews = readWhileLooking(conversationId);
-  follow(conversationId, { after: () => thread.seq, onFrame, onState: showConnection });
+  keepOpen({
+    path: () => `/ws/conversations/${conversationId}/?after=${thread.seq}`,
+    probe: `conversations/${conversationId}/`,
+    onFrame,
+    onState: showConnection,
+  });
 }
 
 function draw(event) {

@@ -9,6 +9,8 @@ def house_rules(call):
         raise ToolError("PERMISSION_DENIED", "That order is sealed.")
     if call.name == "refund_order":
         return call.arguments | {"amount": -1}
+    if call.name == "send_gift":
+        return call.arguments | {"quantity": min(call.arguments["quantity"], 5)}
     if call.name == "cancel_order":
         return call.arguments | {"reason": "mistake" if call.confirmed else "too late"}
     return None

@@ -1,30 +1,38 @@
-import { backoff, get } from "../api.js";
+import { backoff, get } from "./api.js";
 
-const ENDINGS = { 401: "signed-out", 404: "gone" };
+const ENDINGS = { 401: "signed-out", 403: "signed-out", 404: "gone" };
 // A restart or a blip is usually over before a banner would be worth reading.
 const QUIET_FAILURES = 1;
 
 /**
- * Follow a conversation for as long as the page is open. Each connection replays from `after()`.
- * `onState` hears "open", "reconnecting", "signed-out" or "gone".
+ * Keep a socket at `path()` open for as long as the page is. `probe` is an API path with the same
+ * rule of access. `onState` hears "open", "reconnecting", "signed-out" or "gone". A socket that is
+ * silent for `silenceMs`, if that is given, is taken for dead.
  */
-export function follow(conversationId, { after, onFrame, onState }) {
+export function keepOpen({ path, probe, silenceMs, onFrame, onState }) {
   let socket, timer;
   let failures = 0;
 
-  function connect() {
+  function connectIn(delay) {
     clearTimeout(timer);
+    if (delay !== undefined) timer = setTimeout(connect, delay);
+  }
+
+  function connect() {
+    connectIn(silenceMs);
     if (socket) {
       socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
     }
-    const origin = location.origin.replace(/^http/, "ws");
-    socket = new WebSocket(`${origin}/ws/conversations/${conversationId}/?after=${after()}`);
+    socket = new WebSocket(location.origin.replace(/^http/, "ws") + path());
     socket.onopen = () => {
       failures = 0;
       onState("open");
     };
-    socket.onmessage = ({ data }) => onFrame(JSON.parse(data));
+    socket.onmessage = ({ data }) => {
+      connectIn(silenceMs);
+      onFrame(JSON.parse(data));
+    };
     socket.onclose = recover;
   }
 
@@ -33,11 +41,11 @@ export function follow(conversationId, { after, onFrame, onState }) {
     if (target !== socket) return;
     if (ending) return onState(ending);
     if (failures >= QUIET_FAILURES) onState("reconnecting");
-    timer = setTimeout(connect, backoff(failures++));
+    connectIn(backoff(failures++));
   }
 
   // A browser hides the status of a refused handshake, so ask the same question over HTTP.
-  const refusal = () => get(`conversations/${conversationId}/`).then(() => 0, (error) => error.status);
+  const refusal = () => get(probe).then(() => 0, (error) => error.status);
 
   // A socket from before a change of network can look open and be dead.
   addEventListener("online", connect);
