@@ -1,11 +1,8 @@
-import os
-
 from celery import Celery
 from django.conf import settings
 
-os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load the whole site in a worker.
-
-app = Celery("handrail", include=["tools.executor"])
+# No Django fix-up: it would close the database connection around every task.
+app = Celery("handrail", include=["tools.executor"], fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_connection_retry_on_startup=True,

@@ -1,3 +1,6 @@
+import psycopg
+import pytest
+
 from tests.support.site import wait_until
 
 
@@ -51,3 +54,16 @@ def test_a_write_past_its_deadline_is_unknown_until_its_result_comes(site, model
     assert model.results()[0]["error"]["code"] == "OUTCOME_UNKNOWN"
     chat.until("card", state="succeeded")
     assert len(site.ledger(customer)) == 1
+
+
+@pytest.mark.only("production")
+def test_database_connections_are_kept_between_calls(site, tries):
+    def opened():
+        with psycopg.connect(site.postgres.url()) as connection:
+            return connection.execute("SELECT sum(sessions) FROM pg_stat_database").fetchone()[0]
+
+    before = opened()
+    for _ in range(40):
+        tries(site.person().starts(), "list_orders")
+
+    assert opened() - before < 25
