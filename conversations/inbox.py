@@ -58,8 +58,9 @@ def _matching(search: str, queue: QuerySet[Conversation]) -> Q:
     with suppress(ValueError):
         return Q(pk=uuid.UUID(search))
     people = User.objects.filter(Q(username__icontains=search) | Q(email__icontains=search))
-    messages = Message.objects.filter(
-        conversation__in=queue.values("pk")[:_TEXT_SEARCH_DEPTH], text__icontains=search
-    ).exclude(readers=Readers.MODEL)
+    # Fetched first: given a subquery, PostgreSQL would search every message and then join.
+    latest = list(queue.values_list("pk", flat=True)[:_TEXT_SEARCH_DEPTH])
+    messages = Message.objects.filter(conversation__in=latest, text__icontains=search)
+    messages = messages.exclude(readers=Readers.MODEL)
     said = set(messages.values_list("conversation_id", flat=True))
     return Q(title__icontains=search) | Q(owner__in=people) | Q(pk__in=said)
