@@ -91,7 +91,11 @@ def play_domain(tools: Path, runs: list[Run], options: argparse.Namespace) -> Co
 
         def reply(request: dict[str, Any]) -> Reply:
             system = request.get("instructions") or request["messages"][0]["content"]
-            return lanes[int(re.findall(r"Lane (\d+)\.", system)[0])].next_reply()
+            made = lanes[int(re.findall(r"Lane (\d+)\.", system)[0])].next_reply()
+            if options.api == "responses":
+                # The recordings reuse ids, and the model tells whose reasoning is whose by them.
+                made.calls = [Call(call.name, call.arguments) for call in made.calls]
+            return made
 
         def play_share(number: int) -> Counter[str]:
             for run, customer in work[number::LANES]:
