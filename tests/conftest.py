@@ -1,5 +1,6 @@
 """A test that takes `site` or `new_site` runs twice: embedded, and on PostgreSQL with Redis."""
 
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -29,6 +30,13 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)
+
+
+def pytest_terminal_summary(terminalreporter):
+    skips = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skips)
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"Skipped {count} tests: {reason}.", yellow=True)
 
 
 @pytest.fixture(scope="session", params=SETUPS)
