@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from conversations.models import Author, Conversation, Message, Readers
-from tools.models import CallState, ToolCall
+from tools.models import FAILURES, CallState, ToolCall
 
 _LATEST = 8
-_FAILED = (CallState.BLOCKED, CallState.FAILED)
 _OPEN = (CallState.AWAITING_USER, CallState.AWAITING_STAFF, CallState.UNKNOWN)
 
 
@@ -45,7 +44,7 @@ def brief_of(thread: list[tuple[Message, list[ToolCall]]]) -> Brief:
     return Brief(
         asked=said[:1] + said[1:][-2:],
         tried=_grouped(calls, by_reason=False),
-        failed=_grouped([call for call in calls if call.state in _FAILED], by_reason=True),
+        failed=_grouped([call for call in calls if call.state in FAILURES], by_reason=True),
         done=[
             call.card.get("receipt") or call.card["title"]
             for call in cards

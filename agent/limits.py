@@ -7,9 +7,8 @@ from django.conf import settings
 from agent.lease import Lease
 from conversations.models import Reason
 from tools.errors import Code
-from tools.models import CallState, ToolCall
+from tools.models import FAILURES, ToolCall
 
-_FAILED = (CallState.BLOCKED, CallState.FAILED)
 _SERVICE_FAULTS = (Code.UNAVAILABLE, Code.TIMEOUT, Code.INTERNAL_ERROR, Code.RATE_LIMITED)
 
 
@@ -27,14 +26,14 @@ def limit_reached(lease: Lease) -> Reason | None:
 
 
 def _no_way_forward(calls: list[ToolCall]) -> bool:
-    errors: list[dict[str, str]] = [call.error if call.state in _FAILED else {} for call in calls]
+    errors: list[dict[str, str]] = [call.error if call.state in FAILURES else {} for call in calls]
     return bool(calls) and all(
         error.get("code") == Code.SERVICE_DOWN and "alternatives" not in error for error in errors
     )
 
 
 def _out_of_retries(lease: Lease) -> bool:
-    failed = [call for call in lease.history.latest_calls if call.state in _FAILED]
+    failed = [call for call in lease.history.latest_calls if call.state in FAILURES]
     if any(call.error["code"] == Code.RETRY_LIMIT for call in failed):
         return True
     names = {call.tool_name for call in failed}
@@ -58,6 +57,6 @@ def _failures_in_a_row(lease: Lease, name: str) -> int:
 
 
 def _counts(call: ToolCall, *, earlier: bool) -> bool:
-    if call.state not in _FAILED:
+    if call.state not in FAILURES:
         return False
     return not earlier or call.error["code"] in _SERVICE_FAULTS or call.error["retryable"]

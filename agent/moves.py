@@ -59,7 +59,7 @@ def _read_result(lease: Lease, call: ToolCall) -> ToolCall:
         stored.text,
         path=arguments.get("path", ""),
         offset=int(arguments.get("offset", 0)),
-        budget=(tool.spec.result_chars if tool else None) or settings.RESULT_CHARS,
+        budget=tool.result_chars if tool else settings.RESULT_CHARS,
     )
     call.arguments, call.state, call.label = arguments, CallState.SUCCEEDED, _("Reading further")
     # The part vouches for no more than the whole does.

@@ -25,7 +25,7 @@ _INSTRUCTIONS = (
 
 async def summarise_results(lease: Lease, models: Models, calls: list[ToolCall]) -> None:
     wanted = [
-        (call, tool.spec.result_chars or settings.RESULT_CHARS)
+        (call, tool.result_chars)
         for call in calls
         if call.result_truncated and call.summary is None
         if (tool := lease.catalog.tools.get(call.tool_name)) and tool.spec.summarize

@@ -72,7 +72,7 @@ def block_for(call: ToolCall, error: Exception) -> ToolCall:
 
 def checking_time(lease: Lease, name: str) -> float:
     tool = lease.catalog.tools.get(name)
-    return (tool.spec.timeout if tool else None) or float(settings.TOOL_TIMEOUT)
+    return tool.timeout if tool else float(settings.TOOL_TIMEOUT)
 
 
 def checks_timed_out() -> ToolError:

@@ -11,6 +11,8 @@ from accounts.models import User
 from conversations.models import Conversation, LogEntry
 from storage import rows
 
+_LIST_LENGTH = 100
+
 
 class NoConversation(NotFound):
     def __init__(self) -> None:
@@ -37,8 +39,8 @@ def require_access(*, conversation: Conversation, actor: User, as_owner: bool = 
 
 
 def own_conversations(actor: User) -> QuerySet[Conversation]:
-    """Those with at least one message, latest first."""
-    return actor.conversations.filter(seq__gt=0).order_by("-updated_at")
+    """The latest of those with at least one message."""
+    return actor.conversations.filter(seq__gt=0).order_by("-updated_at")[:_LIST_LENGTH]
 
 
 def events_after(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.conf import settings
 from jsonschema.protocols import Validator
 
 from tools.schema import GROUNDED, Schema, make_validator, map_schema
@@ -23,6 +24,14 @@ class Tool:
     @property
     def name(self) -> str:
         return self.spec.name
+
+    @property
+    def timeout(self) -> float:
+        return self.spec.timeout or float(settings.TOOL_TIMEOUT)
+
+    @property
+    def result_chars(self) -> int:
+        return self.spec.result_chars or int(settings.RESULT_CHARS)
 
     @cached_property
     def schemas(self) -> list[Schema]:

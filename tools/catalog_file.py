@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from tools.catalog import Catalog, Tool
 from tools.errors import DefinitionError
 from tools.schema import check_schema
-from tools.specs import LEGAL_NAME, RESERVED_NAMES, Permission, SceneSpec, ToolSpec, explain
+from tools.specs import Permission, SceneSpec, ToolSpec, check_tool_name, explain
 
 MAX_BYTES = 20_000_000
 _MAX_VALUES = 2_000_000
@@ -128,10 +128,8 @@ def _tool(fields: dict[str, Any], into: Catalog | None, *, from_openai: bool) ->
         fields = {"permission": Permission.USER_CONFIRM, **fields}
     spec = ToolSpec(**fields)
     check_schema(spec.parameters)
-    if into and spec.name in RESERVED_NAMES:
-        raise DefinitionError("this name is one of Handrail's own")
-    if into and not LEGAL_NAME.fullmatch(spec.name):
-        raise DefinitionError("a name is 1 to 64 letters, digits, '_' or '-'")
+    if into:
+        check_tool_name(spec.name)
     if (
         known
         and known.declared

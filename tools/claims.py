@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.conf import settings
 from django.utils import timezone
 
 from conversations.log import Log, apply
@@ -40,19 +39,11 @@ class Claim:
     is_trial: bool
     breaker_has_faults: bool
 
-    @property
-    def timeout(self) -> float:
-        return timeout_of(self.tool)
-
     def beat(self) -> None:
         until = timezone.now() + SILENCE
         ToolCall.objects.filter(pk=self.call.pk).update(alive_until=until)
         if self.hold:
             self.hold.extend(until)
-
-
-def timeout_of(tool: Tool) -> float:
-    return tool.spec.timeout or float(settings.TOOL_TIMEOUT)
 
 
 def context_of(call: ToolCall) -> ToolContext:
@@ -77,7 +68,7 @@ def claim_call(read: ToolCall) -> Claim | None:
                 undo.callback(hold.release)
             if _same_action_is_running(read):
                 return None
-            is_trial = breakers.admit(state, tool.name, timeout_of(tool))
+            is_trial = breakers.admit(state, tool.name, tool.timeout)
         except ToolError as error:
             refusal = error.or_try(catalog.alternatives(read.tool_name, context.user.role))
             apply(read.conversation, lambda log: _refuse(log, read, refusal))

@@ -11,7 +11,7 @@ from tools.errors import DefinitionError
 from tools.registry import Function, Implementation, registry
 from tools.schema import check_schema
 from tools.signature import Signature
-from tools.specs import GENERAL_SCENE, LEGAL_NAME, RESERVED_NAMES, SceneSpec, ToolSpec, explain
+from tools.specs import GENERAL_SCENE, SceneSpec, ToolSpec, check_tool_name, explain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -124,10 +124,7 @@ def scene(
 
 def _check(code: Implementation) -> None:
     spec = code.spec
-    if not LEGAL_NAME.fullmatch(spec.name):
-        raise DefinitionError("a name is 1 to 64 letters, digits, '_' or '-'")
-    if spec.name in RESERVED_NAMES:
-        raise DefinitionError("this name is one of Handrail's own")
+    check_tool_name(spec.name)
     if not spec.description:
         raise DefinitionError("it needs a docstring, which is what the model reads")
     if inspect.isasyncgenfunction(inspect.unwrap(code.function)):

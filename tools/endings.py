@@ -6,7 +6,6 @@ import traceback
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import BadRequest, ObjectDoesNotExist, PermissionDenied, ValidationError
 from django.db import DataError, IntegrityError
 from django.http import Http404
@@ -103,7 +102,7 @@ def success(value: Any, call: ToolCall, tool: Tool, ctx: ToolContext) -> Outcome
         )
     prepared = shaping.prepare(
         value,
-        budget=spec.result_chars or settings.RESULT_CHARS,
+        budget=tool.result_chars,
         fields=spec.result_fields,
         mask=spec.mask,
         result_id=result_id(call),

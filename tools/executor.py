@@ -52,7 +52,9 @@ class _Attempt:
         function = claim.code.function  # A decorator may hide a coroutine, or make one.
         self._is_async = any(map(inspect.iscoroutinefunction, (function, inspect.unwrap(function))))
         work = self._call_async if self._is_async else self._call
-        self.run = Run(claim.tool.name, claim.timeout, work, self._end, self._time_out, claim.beat)
+        self.run = Run(
+            claim.tool.name, claim.tool.timeout, work, self._end, self._time_out, claim.beat
+        )
 
     def _call(self) -> Any:
         with translation.override(self._claim.call.conversation.language):

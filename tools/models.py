@@ -48,6 +48,9 @@ class CallState(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+FAILURES = (CallState.BLOCKED, CallState.FAILED)
+
+
 class ToolCall(models.Model):
     """One call that was proposed. The row is also its trace and its card."""
 

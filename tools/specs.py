@@ -7,12 +7,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from accounts.roles import Role
+from tools.errors import DefinitionError
 
 GENERAL_SCENE = "general"
 # What OpenAI-compatible providers accept as a tool's name.
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # The turn loop's own moves.
-RESERVED_NAMES = ("ask_for_person", "read_result")
+_RESERVED_NAMES = ("ask_for_person", "read_result")
 
 
 class Permission(StrEnum):
@@ -73,6 +74,13 @@ class SceneSpec(Spec):
     tools: list[str] = []
     max_rounds: int | None = Field(default=None, ge=1, le=100)
     audience: Audience = Audience.CUSTOMER
+
+
+def check_tool_name(name: str) -> None:
+    if not LEGAL_NAME.fullmatch(name):
+        raise DefinitionError("a name is 1 to 64 letters, digits, '_' or '-'")
+    if name in _RESERVED_NAMES:
+        raise DefinitionError("this name is one of Handrail's own")
 
 
 def explain(error: Exception) -> str:

@@ -16,7 +16,7 @@ from storage import rows, threads
 from tools import lifecycle
 from tools.catalog import Tool
 from tools.catalog_store import current_catalog
-from tools.claims import context_of, timeout_of
+from tools.claims import context_of
 from tools.endings import success
 from tools.errors import Code, ToolError
 from tools.identifiers import find_identifiers
@@ -90,7 +90,7 @@ def start_reconciling(call: ToolCall) -> None:
         supervisor.free_place(name)
         _take_answer(job, call, tool, has_ended=has_ended)
 
-    supervisor.start(Run(name, timeout_of(tool), lambda: to_json(ask()), end))
+    supervisor.start(Run(name, tool.timeout, lambda: to_json(ask()), end))
 
 
 def _take_answer(job: Job, read: ToolCall, tool: Tool, *, has_ended: bool) -> None:

@@ -16,13 +16,11 @@ from chat.writing import write
 from conversations.models import Conversation
 from conversations.reading import events_after, get_conversation, own_conversations
 
-_LIST_LENGTH = 100
-
 
 @api_view(["GET", "POST"])
 def conversations(request: Request) -> Response:
     if request.method == "GET":
-        latest = own_conversations(actor(request))[:_LIST_LENGTH]
+        latest = own_conversations(actor(request))
         return Response({"results": [_summary(conversation) for conversation in latest]})
     given = inputs.parse(inputs.NewConversation, request.body)
     created = actions.start_conversation(

@@ -15,8 +15,6 @@ from chat.pages.access import signed_in
 from chat.pages.topics import topics_for
 from conversations.reading import events_after, get_conversation, own_conversations
 
-_LIST_LENGTH = 100
-
 
 @require_safe
 @login_required
@@ -57,4 +55,4 @@ def _chat_page(request: HttpRequest, **context: Any) -> HttpResponse:
 
 
 def _listing(user: User, current_path: str) -> dict[str, Any]:
-    return {"conversations": own_conversations(user)[:_LIST_LENGTH], "current_path": current_path}
+    return {"conversations": own_conversations(user), "current_path": current_path}
