@@ -5,7 +5,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 
-from accounts.roles import Role
+from accounts.roles import STAFF_ROLES, Role
 from storage.fields import JSONText
 
 __all__ = ["ApiToken", "AuditEntry", "Counter", "OutgoingNotice", "Role", "SetupLink", "User"]
@@ -13,6 +13,9 @@ __all__ = ["ApiToken", "AuditEntry", "Counter", "OutgoingNotice", "Role", "Setup
 
 class User(AbstractUser):
     role = models.CharField(max_length=16, choices=Role, default=Role.CUSTOMER)
+    external_id = models.CharField(
+        max_length=255, blank=True, help_text="Who this is on the site that vouches for them."
+    )
     seen_at = models.DateTimeField(null=True, blank=True, db_index=True, help_text="Staff only.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -23,7 +26,7 @@ class User(AbstractUser):
     @property
     def is_support(self) -> bool:
         """Whether this is a member of staff, in any of the three roles."""
-        return self.role != Role.CUSTOMER
+        return self.role in STAFF_ROLES
 
     @property
     def is_operator(self) -> bool:

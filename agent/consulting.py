@@ -51,8 +51,8 @@ async def consult(lease: Lease, models: Models, drafter: Drafter, step: Step) ->
 async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Reply:
     step.trace["model"] = model.endpoint.name
     whole = Request(
-        prompt.instructions(lease.scene, lease.conversation.time_zone),
-        lease.history.entries(model.endpoint.signature),
+        prompt.instructions(lease.catalog.assistant, lease.scene, lease.conversation.time_zone),
+        lease.history.entries(model.endpoint.signature, lease.catalog),
         [*(tool.definition for tool in lease.tools), *offered_moves(lease)],
     )
     room = _room(lease)

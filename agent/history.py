@@ -11,6 +11,7 @@ from agent.model.transcript import Call, Entry
 from conversations.models import Author, Conversation, Message, Readers
 from storage import rows
 from tools.arguments import leaves
+from tools.catalog import Catalog
 from tools.models import CallState, ToolCall
 from tools.provenance import Source
 from tools.results import outcome_text
@@ -89,8 +90,8 @@ class History:
             if call.attempts
         ]
 
-    def entries(self, signature: str) -> list[Entry]:
-        return [self._entry(message, signature) for message in self.messages]
+    def entries(self, signature: str, catalog: Catalog) -> list[Entry]:
+        return [self._entry(message, signature, catalog) for message in self.messages]
 
     def sources(self) -> list[Source]:
         """Newest first, where an identifier is likeliest to be."""
@@ -104,13 +105,13 @@ class History:
             found += [(position, source) for call in calls for source in _sources_in(call)]
         return [source for _, source in sorted(found, key=lambda pair: -pair[0])]
 
-    def _entry(self, message: Message, signature: str) -> Entry:
+    def _entry(self, message: Message, signature: str, catalog: Catalog) -> Entry:
         if message.role != Author.ASSISTANT:
             is_note = (message.role, message.readers) == (Author.OPERATOR, Readers.MODEL)
             text = (_HANDBACK_NOTE if is_note else _PREFIX.get(message.role, "")) + message.text
             from_customer = message.role == Author.USER
             return Entry("user", text, position=message.position, from_customer=from_customer)
-        calls = [_sendable(call, signature) for call in self.calls_of(message)]
+        calls = [_sendable(call, signature, catalog) for call in self.calls_of(message)]
         extras = (message.extras or {}).get(signature, {})
         return Entry("assistant", message.text, calls, extras, message.position)
 
@@ -143,11 +144,12 @@ def _sources_in(call: ToolCall) -> Iterator[Source]:
             yield Source("result", str(call.id), "\n".join(facts), echoes)
 
 
-def _sendable(call: ToolCall, signature: str) -> Call:
+def _sendable(call: ToolCall, signature: str, catalog: Catalog) -> Call:
     """A provider refuses the whole history over one illegal name or unparsable argument."""
+    name = catalog.shown_name(call.tool_name)
     return Call(
         provider_id=call.provider_id,
-        name=call.tool_name if LEGAL_NAME.fullmatch(call.tool_name) else "unknown_tool",
+        name=name if LEGAL_NAME.fullmatch(name) else "unknown_tool",
         arguments="{}" if call.arguments is None else call.arguments_text.strip() or "{}",
         extras=(call.extras or {}).get(signature, {}),
         result=outcome_text(call, call.answered_as),

@@ -15,7 +15,6 @@ from tools import running
 from tools.code_checks import has_code_checks
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
-from tools.registry import registry
 from tools.specs import Permission
 
 MAX_CALLS = 32
@@ -55,8 +54,14 @@ async def _vet_safely(lease: Lease, call: ToolCall) -> ToolCall:
 
 def _is_quick(lease: Lease, call: ToolCall) -> bool:
     """A plain read needs no database and none of the deployment's code, so no thread either."""
-    tool, code = lease.catalog.tools.get(call.tool_name), registry.tools.get(call.tool_name)
-    if not tool or not code or code.lock or has_code_checks(tool.name):
+    tool = lease.catalog.tools.get(call.tool_name)
+    if (
+        not tool
+        or not tool.declared
+        or tool.spec.lock
+        or tool.spec.raises
+        or has_code_checks(tool.name)
+    ):
         return False
     plain = tool.spec.permission is Permission.READONLY and tool.spec.ungrounded == "block"
     return plain and len(call.arguments_text) < 2000 and not lease.conversation.history_from

@@ -21,9 +21,9 @@ from storage.threads import DatabaseAway, telling_outages_apart
 from tools import gate, running
 from tools.arguments import MAX_LENGTH, parse_arguments
 from tools.errors import Code, ToolError
+from tools.implementations import code_for
 from tools.locks import lock_key
 from tools.models import CallState, ToolCall
-from tools.registry import registry
 from tools.signature import ToolContext
 from tools.specs import Permission
 from tools.unknowns import action_of, is_unsettled
@@ -41,7 +41,7 @@ def new_call(lease: Lease, position: int, call: Call, signature: str = "") -> To
         round=conversation.rounds + 1,
         scene=conversation.scene,
         catalog_version=lease.catalog.version,
-        tool_name=storable(call.name)[:200],
+        tool_name=lease.catalog.real_name(storable(call.name)[:200]),
         arguments_text=storable(call.arguments)[: MAX_LENGTH + 1],
         provider_id=storable(call.provider_id),
         extras={signature: call.extras} if call.extras else None,
@@ -130,17 +130,17 @@ def _note_verdict(call: ToolCall, verdict: gate.Verdict) -> None:
         with suppress(ToolError):
             call.arguments = parse_arguments(call.arguments_text)
     if verdict.found:
-        spec = verdict.found.spec
+        spec, call.tool_version = verdict.found.spec, verdict.found.version
         call.label = translated(spec.label) or humanize(spec.name)
         call.permission, call.writes, call.vouches = verdict.permission, spec.writes, spec.vouches
         call.retry_safe = spec.idempotent or not spec.writes
 
 
 def _admit(call: ToolCall, verdict: gate.Verdict, caller: ToolContext) -> None:
-    code = registry.tools.get(call.tool_name)
+    code = code_for(verdict.tool)
     if code is None:
         raise ToolError(Code.UNAVAILABLE, f"{call.tool_name} is not installed.", retryable=False)
-    call.lock_key = lock_key(code, caller, call.arguments)
+    call.lock_key = lock_key(verdict.tool, code, caller, call.arguments)
     if verdict.permission is Permission.READONLY:
         call.state = CallState.QUEUED
         return

@@ -1,7 +1,11 @@
 from django.conf import settings
 from django.urls import include, path
 
-urlpatterns = [path("", include("chat.urls")), path("", include("admin_console.urls"))]
+urlpatterns = [
+    path("", include("chat.urls")),
+    path("", include("chat.widget.urls")),
+    path("", include("admin_console.urls")),
+]
 if settings.DEMO:
     urlpatterns.append(path("demo/", include("demo.urls")))
 

@@ -68,7 +68,9 @@ def _first_request() -> Request:
     catalog = current_catalog()
     scene = catalog.scenes_for(Role.CUSTOMER)[0]
     tools = [tool.definition for tool in catalog.runnable([scene])]
-    return Request(instructions(scene, settings.TIME_ZONE), [Entry("user", "Hello")], tools)
+    return Request(
+        instructions(catalog.assistant, scene, settings.TIME_ZONE), [Entry("user", "Hello")], tools
+    )
 
 
 async def _warm_up(request: Request) -> None:

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 
 from accounts import outbox
 from accounts.models import OutgoingNotice
+from tools.catalog_store import catalog_lock
 from tools.checks import service_is_down
 from tools.models import CatalogState
 
@@ -58,7 +58,6 @@ def reset(name: str) -> None:
 
 @contextmanager
 def _changing() -> Iterator[dict[str, Any]]:
-    with transaction.atomic():
-        state, _ = CatalogState.objects.select_for_update().get_or_create(id=1)
+    with catalog_lock() as state:
         yield state.breakers
         state.save(update_fields=["breakers"])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from jsonschema.protocols import Validator
 
 from tools.schema import GROUNDED, Schema, make_validator, map_schema
 from tools.shaping import estimate_tokens
-from tools.specs import GENERAL_SCENE, SceneSpec, ToolSpec
+from tools.specs import GENERAL_SCENE, AssistantSpec, SceneSpec, ToolSpec
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,26 @@ class Tool:
     declared: ToolSpec | None = None
     """The tool as its code declares it. One that came only from a file has nothing to run."""
     enabled: bool = True
+    version: int = 0
+    """The catalog version that last changed it."""
+    stale: list[str] = field(default_factory=list)
+    """The edited places that a deploy has since changed underneath."""
 
     @property
     def name(self) -> str:
         return self.spec.name
+
+    @property
+    def shown_name(self) -> str:
+        return self.spec.shown_as or self.spec.name
+
+    @property
+    def can_run(self) -> bool:
+        return bool(self.declared or self.spec.connector)
+
+    @property
+    def retries(self) -> int:
+        return int(settings.TOOL_RETRIES) if self.spec.retries is None else self.spec.retries
 
     @property
     def timeout(self) -> float:
@@ -56,8 +72,12 @@ class Tool:
     def definition(self) -> dict[str, Any]:
         """What the model is told."""
         parameters = map_schema(self.spec.parameters, _for_the_model)
+        if hidden := self.spec.inject:
+            properties = parameters.get("properties", {}).items()
+            parameters["properties"] = {k: node for k, node in properties if k not in hidden}
+            parameters["required"] = [k for k in parameters.get("required", ()) if k not in hidden]
         return {
-            "name": self.name,
+            "name": self.shown_name,
             "description": self.spec.description,
             "parameters": {"type": "object", "properties": {}, **parameters},
         }
@@ -70,19 +90,44 @@ class Tool:
 
 
 class Catalog:
-    def __init__(self, tools: Iterable[Tool], scenes: Iterable[SceneSpec], version: int = 0):
+    def __init__(
+        self,
+        tools: Iterable[Tool],
+        scenes: Iterable[SceneSpec],
+        version: int = 0,
+        assistant: AssistantSpec | None = None,
+    ):
         self.version = version
+        self.assistant = assistant or AssistantSpec()
         self.tools = {tool.name: tool for tool in tools}
         self.scenes = {scene.name: scene for scene in scenes}
         placed = {name for scene in self.scenes.values() for name in scene.tools}
-        # A tool from code always names its scenes: if an edit took it out of them, it stays out.
-        loose = [t.name for t in self.tools.values() if t.name not in placed and not t.declared]
+        # A tool that can run has had its scenes chosen: if an edit took it out, it stays out.
+        loose = [t.name for t in self.tools.values() if t.name not in placed and not t.can_run]
         if loose:
             general = self.scenes.get(GENERAL_SCENE) or SceneSpec(name=GENERAL_SCENE)
             self.scenes[GENERAL_SCENE] = general.model_copy(
                 update={"tools": [*general.tools, *loose]}
             )
         self._allowed: dict[str, frozenset[str]] = {}
+
+    @cached_property
+    def _renamed(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for tool in self.tools.values():
+            if tool.shown_name != tool.name:
+                names.setdefault(tool.shown_name, []).append(tool.name)
+        return names
+
+    def called(self, shown_name: str) -> list[str]:
+        """The tools that answer to a name. The name that the model is shown comes first."""
+        return [*self._renamed.get(shown_name, ()), *[shown_name] * (shown_name in self.tools)]
+
+    def real_name(self, shown_name: str) -> str:
+        return next(iter(self.called(shown_name)), shown_name)
+
+    def shown_name(self, name: str) -> str:
+        return self.tools[name].shown_name if name in self.tools else name
 
     def scenes_for(self, role: str) -> list[SceneSpec]:
         return [scene for scene in self.scenes.values() if scene.audience.includes(role)]
@@ -102,13 +147,13 @@ class Catalog:
         """What a tool names for when it fails, as far as this role can use it now."""
         named = self.tools[name].spec.alternatives if name in self.tools else []
         usable = (self.tools.get(other) for other in named if other in self.allowed(role))
-        return [tool.name for tool in usable if tool and tool.enabled]
+        return [tool.shown_name for tool in usable if tool and tool.enabled]
 
     def runnable(self, scenes: Iterable[SceneSpec]) -> list[Tool]:
         """These scenes' working tools, always in the same order so that prompt caches hit."""
         names = dict.fromkeys(name for scene in scenes for name in scene.tools)
         tools = (self.tools[name] for name in names if name in self.tools)
-        return [tool for tool in tools if tool.enabled and tool.declared]
+        return [tool for tool in tools if tool.enabled and tool.can_run]
 
 
 def _for_the_model(node: Schema) -> Schema:

@@ -10,8 +10,19 @@ from pydantic import ValidationError
 
 from tools.catalog import Catalog, Tool
 from tools.errors import DefinitionError
+from tools.layers import Fields, Key
 from tools.schema import check_schema
-from tools.specs import Permission, SceneSpec, ToolSpec, check_tool_name, explain
+from tools.specs import (
+    ASSISTANT,
+    AssistantSpec,
+    Kind,
+    Permission,
+    SceneSpec,
+    Spec,
+    ToolSpec,
+    check_tool_name,
+    explain,
+)
 
 MAX_BYTES = 20_000_000
 _MAX_VALUES = 2_000_000
@@ -22,10 +33,21 @@ _MAX_DEPTH = 60
 class CatalogFile:
     tools: dict[str, ToolSpec] = field(default_factory=dict)
     scenes: dict[str, SceneSpec] = field(default_factory=dict)
+    assistant: AssistantSpec | None = None
+    switched_off: set[Key] = field(default_factory=set)
     skipped: list[dict[str, str]] = field(default_factory=list)
 
+    def entries(self) -> dict[Key, Fields]:
+        """The fields that the file sets, to be drafted or made live."""
+        specs: dict[Key, Spec] = {(Kind.TOOL, name): spec for name, spec in self.tools.items()}
+        specs |= {(Kind.SCENE, name): spec for name, spec in self.scenes.items()}
+        specs |= {ASSISTANT: self.assistant} if self.assistant else {}
+        return {
+            key: spec.model_dump(mode="json", exclude_unset=True) for key, spec in specs.items()
+        }
+
     def as_catalog(self) -> Catalog:
-        return Catalog(map(Tool, self.tools.values()), self.scenes.values())
+        return Catalog(map(Tool, self.tools.values()), self.scenes.values(), 0, self.assistant)
 
 
 def read_catalog_file(path: Path, *, into: Catalog | None = None) -> CatalogFile:
@@ -38,12 +60,23 @@ def read_catalog_file(path: Path, *, into: Catalog | None = None) -> CatalogFile
         document = {"tools": document}
     if isinstance(document, dict) and ("openapi" in document or "swagger" in document):
         raise DefinitionError(f"{path} is an OpenAPI document, which cannot be imported yet.")
-    if not isinstance(document, dict) or not document or document.keys() - {"tools", "scenes"}:
+    if (
+        not isinstance(document, dict)
+        or not document
+        or document.keys() - {"tools", "scenes", "assistant"}
+    ):
         raise DefinitionError(f'{path} must hold "tools" and "scenes", or a list of tools.')
     result = CatalogFile()
+    if document.get("assistant"):
+        try:
+            result.assistant = AssistantSpec.model_validate(document["assistant"])
+        except ValidationError as error:
+            raise DefinitionError(f"{path}: assistant.{explain(error)}") from None
     for index, item in enumerate(_entries(document, "tools", path)):
         fields = _from_openai(item)
         name = str(fields.get("name", f"tools[{index}]"))
+        if fields.pop("enabled", True) is False:
+            result.switched_off.add((Kind.TOOL, name))
         try:
             if name in result.tools:
                 raise DefinitionError("an earlier tool in the file has this name")
@@ -70,8 +103,12 @@ def read_catalog_file(path: Path, *, into: Catalog | None = None) -> CatalogFile
 
 def export_catalog(catalog: Catalog) -> dict[str, Any]:
     return {
+        "assistant": catalog.assistant.model_dump(mode="json"),
         "scenes": [scene.model_dump(mode="json") for scene in catalog.scenes.values()],
-        "tools": [tool.spec.model_dump(mode="json") for tool in catalog.tools.values()],
+        "tools": [
+            tool.spec.model_dump(mode="json") | {"enabled": tool.enabled}
+            for tool in catalog.tools.values()
+        ],
     }
 
 

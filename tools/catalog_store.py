@@ -1,24 +1,30 @@
-"""The catalog in the database: what the code declares, with people's edits laid over it."""
+"""The live catalog in the database. Every change to it makes a new version."""
 
-from collections.abc import Iterable, Iterator
+import uuid
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import asdict, dataclass, replace
 
 from django.db import transaction
 
 from accounts import audit
-from accounts.roles import Role
+from accounts.models import User
 from storage import rows
-from tools.catalog import Catalog, Tool
-from tools.models import CatalogEntry, CatalogState, SceneEntry, ToolEntry
+from tools.catalog import Catalog
+from tools.layers import Key, Layers, compile_catalog
+from tools.models import CatalogEntry, CatalogState, CatalogVersion, Revision
+from tools.rebasing import redeclare
 from tools.registry import Registry
-from tools.specs import Audience, Permission, SceneSpec, Spec, ToolSpec
+from tools.specs import Kind, Spec
 
-_compiled = Catalog([], [], version=-1)
+Entries = dict[Key, Layers]
+
+_NEVER_CHANGED = uuid.UUID(int=0)
+_compiled: tuple[uuid.UUID, Catalog] = (_NEVER_CHANGED, Catalog([], []))
 
 
 def current_state() -> CatalogState:
-    return rows.first(CatalogState, id=1) or CatalogState()
+    return rows.first(CatalogState, id=1) or CatalogState(stamp=_NEVER_CHANGED)
 
 
 def current_catalog() -> Catalog:
@@ -26,111 +32,96 @@ def current_catalog() -> Catalog:
 
 
 def catalog_at(state: CatalogState) -> Catalog:
-    """No query, unless the version has changed since this process last compiled it."""
+    """No query, unless the catalog has changed since this process last compiled it."""
     global _compiled
-    if _compiled.version != (version := state.version):
-        tools = [_tool(entry) for entry in ToolEntry.objects.order_by("position", "name")]
-        scenes = [_scene(entry) for entry in SceneEntry.objects.order_by("position", "name")]
-        _compiled = Catalog(filter(None, tools), filter(None, scenes), version)
-    return _compiled
+    stamp, catalog = _compiled
+    if stamp != state.stamp:
+        entries = live_entries()
+        # A publish may have come between the two reads.
+        version = max([state.version, *(layers.version for layers in entries.values())])
+        catalog = compile_catalog(entries, version)
+        _compiled = (state.stamp, catalog)
+    return catalog
 
 
-def store_declarations(registry: Registry) -> None:
+def live_entries() -> Entries:
+    return {entry.key: entry.layers for entry in CatalogEntry.objects.all()}
+
+
+def store_declarations(registry: Registry) -> CatalogVersion | None:
     """Bring the catalog into line with the code. Edits are kept, even for a tool that has gone."""
-    with _changing("catalog.deployed"):
-        _declare(ToolEntry, [code.spec for code in registry.tools.values()])
-        _declare(SceneEntry, registry.scene_specs())
+    declared: dict[Key, tuple[int, Spec]] = {}
+    for position, code in enumerate(registry.tools.values()):
+        declared[Kind.TOOL, code.spec.name] = position, code.spec
+    for position, scene in enumerate(registry.scene_specs()):
+        declared[Kind.SCENE, scene.name] = position, scene
+    with changing("catalog.deployed", None) as change:
+        entries = change.entries
+        for key in entries.keys() - declared.keys():
+            entries[key] = replace(entries[key], declared=None)
+        for key, (position, spec) in declared.items():
+            layers = redeclare(entries.get(key, Layers()), spec.model_dump(mode="json"))
+            entries[key] = replace(layers, position=position)
+    return change.version
 
 
-def store_edits(*, tools: Iterable[ToolSpec], scenes: Iterable[SceneSpec]) -> None:
-    """Store the fields that these specs set, as far as they differ from the code's."""
-    with _changing("catalog.imported"):
-        _edit(ToolEntry, tools)
-        _edit(SceneEntry, scenes)
-
-
-def switch(name: str, *, on: bool) -> bool:
+def switch(name: str, *, on: bool, actor: User | None = None) -> bool:
     """The kill switch. It also stops calls that are already approved. False for an unknown name."""
-    with _changing("tool.enabled" if on else "tool.disabled", name):
-        return bool(ToolEntry.objects.filter(name=name).update(enabled=on))
+    with changing("tool.enabled" if on else "tool.disabled", actor, subject=name) as change:
+        if layers := change.entries.get((Kind.TOOL, name)):
+            change.entries[Kind.TOOL, name] = replace(layers, enabled=on)
+    return layers is not None
 
 
 @contextmanager
-def _changing(action: str, subject: str = "catalog") -> Iterator[None]:
+def catalog_lock() -> Iterator[CatalogState]:
     with transaction.atomic():
-        state, _ = CatalogState.objects.select_for_update().get_or_create(id=1)
-        before = _contents()
-        yield
-        if _contents() != before:
-            state.version += 1
+        yield CatalogState.objects.select_for_update().get_or_create(id=1)[0]
+
+
+@dataclass
+class Change:
+    entries: Entries
+    """To be changed in place. An entry is removed by putting an empty one in its place."""
+    version: CatalogVersion | None = None
+    """Set at the end, if anything differs."""
+
+
+@contextmanager
+def changing(
+    action: str, actor: User | None, *, subject: str = "catalog", note: str = ""
+) -> Iterator[Change]:
+    with catalog_lock() as state:
+        before = live_entries()
+        change = Change(dict(before))
+        yield change
+        changed = {
+            key: layers
+            for key, layers in change.entries.items()
+            if layers != before.get(key) and (key in before or not layers.is_empty)
+        }
+        if changed:
+            state.version, state.stamp = state.version + 1, uuid.uuid4()
             state.save()
-            audit.record(action, None, subject, version=state.version)
+            _store(changed, state.version)
+            author = actor.username if actor else ""
+            change.version = CatalogVersion.objects.create(
+                number=state.version, action=action, author=author, note=note
+            )
+            audit.record(action, actor, subject, version=state.version)
 
 
-def _contents() -> list[Any]:
-    return [list(table.objects.order_by("name").values()) for table in (ToolEntry, SceneEntry)]
-
-
-def _declare(table: type[ToolEntry | SceneEntry], specs: list[Any]) -> None:
-    table.objects.exclude(name__in=[spec.name for spec in specs]).update(declared=None)
-    entries: list[Any] = [
-        table(name=spec.name, position=position, declared=spec.model_dump(mode="json"))
-        for position, spec in enumerate(specs)
+def _store(changed: Entries, version: int) -> None:
+    values = [
+        asdict(layers) | {"kind": kind, "name": name, "version": version}
+        for (kind, name), layers in changed.items()
     ]
-    table.objects.bulk_create(
-        entries,
+    Revision.objects.bulk_create(Revision(**fields) for fields in values)
+    CatalogEntry.objects.bulk_create(
+        (CatalogEntry(**fields) for fields in values),
         update_conflicts=True,
-        unique_fields=["name"],
-        update_fields=["declared", "position"],
+        unique_fields=["kind", "name"],
+        update_fields=list(asdict(Layers())),
     )
-
-
-def _edit(table: type[ToolEntry | SceneEntry], specs: Iterable[Spec]) -> None:
-    entries: dict[str, Any] = {entry.name: entry for entry in table.objects.all()}
-    for spec in specs:
-        entry = entries.setdefault(spec.name, table(name=spec.name, position=len(entries)))
-        declared = entry.declared or {}
-        given = spec.model_dump(mode="json", exclude_unset=True)
-        if isinstance(spec, SceneSpec) and "tools" in given:
-            # Kept as a difference, so that a tool which the code adds later joins the scene.
-            given["without"] = [
-                name for name in declared.get("tools", ()) if name not in spec.tools
-            ]
-            given["tools"] = [name for name in spec.tools if name not in declared.get("tools", ())]
-        edited = entry.edited | given
-        entry.edited = {k: v for k, v in edited.items() if k not in declared or declared[k] != v}
-        entry.save()
-
-
-def _merged(entry: CatalogEntry) -> dict[str, Any]:
-    return {**(entry.declared or {}), **entry.edited, "name": entry.name}
-
-
-def _tool(entry: ToolEntry) -> Tool | None:
-    fields = _merged(entry)
-    if "permission" not in fields:
-        return None
-    declared = ToolSpec(**entry.declared) if entry.declared else None
-    levels = [Permission(layer["permission"]) for layer in (fields, entry.declared) if layer]
-    fields["permission"] = max(levels, key=lambda level: level.strictness)
-    if declared:
-        # Only the code knows what it does, and its guards cannot be edited away.
-        fields |= declared.model_dump(include={"writes", "idempotent", "injected", "vouches"})
-        fields["mask"] = list(dict.fromkeys([*declared.mask, *fields["mask"]]))
-        if declared.ungrounded == "block":
-            fields["ungrounded"] = "block"
-    return Tool(ToolSpec(**fields), declared, entry.enabled)
-
-
-def _scene(entry: SceneEntry) -> SceneSpec | None:
-    if not entry.declared and not entry.edited:
-        return None
-    fields = _merged(entry)
-    if entry.declared:
-        declared, edited = Audience(entry.declared["audience"]), Audience(fields["audience"])
-        if any(edited.includes(role) and not declared.includes(role) for role in Role):
-            fields["audience"] = declared
-    without = fields.pop("without", ())
-    names = [*(entry.declared or {}).get("tools", ()), *entry.edited.get("tools", ())]
-    fields["tools"] = [name for name in dict.fromkeys(names) if name not in without]
-    return SceneSpec(**fields)
+    # One that is switched off stays, so that a deploy which brings it back finds it off.
+    CatalogEntry.objects.filter(declared=None, edited={}, enabled=True).delete()

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from tools.arguments import parse_arguments
 from tools.errors import Code, NeedsConfirmation, ToolError
+from tools.guards import injected_arguments
 from tools.identifiers import find_identifiers
 from tools.provenance import find_source
 from tools.schema import find_problems, format_path
@@ -44,6 +45,8 @@ def parses(call: Verdict, context: GateContext) -> None:
     call.parsed = parse_arguments(call.arguments_text)
     for name in call.tool.spec.injected:  # The server supplies these, whatever the model says.
         call.parsed.pop(name, None)
+    if context.caller and call.tool.spec.inject:
+        call.parsed |= injected_arguments(call.tool, context.caller)
 
 
 def fits_schema(call: Verdict, context: GateContext) -> None:
@@ -59,7 +62,9 @@ def has_provenance(call: Verdict, context: GateContext) -> None:
         for identifier in find_identifiers(call.arguments, schema)
     }
     for path, identifier in identifiers.items():
-        if identifier.from_schema:
+        if path[0] in call.tool.spec.inject:
+            call.origins[format_path(path)] = "server"
+        elif identifier.from_schema:
             call.origins[format_path(path)] = "schema"
         elif source := find_source(identifier.value, context.sources):
             call.origins[format_path(path)] = f"{source.kind}:{source.reference}"

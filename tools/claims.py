@@ -13,9 +13,10 @@ from tools import breakers, gate, lifecycle
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import catalog_at, current_state
 from tools.errors import Code, ToolError
+from tools.implementations import code_for
 from tools.locks import Hold
 from tools.models import CallState, ToolCall
-from tools.registry import Implementation, registry
+from tools.registry import Implementation
 from tools.results import dumps
 from tools.signature import ToolContext
 from tools.specs import Permission
@@ -93,17 +94,23 @@ def _recheck(call: ToolCall, catalog: Catalog, down: set[str]) -> tuple[Tool, Im
     user = call.conversation.owner
     if not user.is_active:
         raise ToolError(Code.PERMISSION_DENIED, "This user's account is closed.")
-    context = gate.GateContext(catalog, user.role, open_breakers=down)
+    context = gate.GateContext(catalog, user.role, open_breakers=down, caller=context_of(call))
     verdict = gate.judge(call.tool_name, dumps(call.arguments), context, gate.RECHECKS)
     if verdict.error:
         raise verdict.error
-    code = registry.tools.get(call.tool_name)
+    if any(
+        call.arguments.get(name) != verdict.arguments.get(name) for name in verdict.tool.spec.inject
+    ):
+        message = "An argument that the server supplies has changed since this was proposed."
+        raise ToolError(Code.CONFLICT, message, suggestion="Propose the call again.")
+    code = code_for(verdict.tool)
     if code is None:
         logger.error("This worker has no code for %s. Check HANDRAIL_TOOLS.", call.tool_name)
         raise ToolError(Code.UNAVAILABLE, f"{call.tool_name} is not installed.", retryable=False)
     # The worker's code may be newer than the catalog that the call was judged by.
     for spec in (verdict.tool.spec, code.spec):
         require_approved(call, spec.permission, writes=spec.writes)
+    require_approved(call, verdict.permission)
     return verdict.tool, code
 
 

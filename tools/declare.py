@@ -1,7 +1,6 @@
 """`@tool` and `scene()`. `docs/tools.md` describes each option."""
 
 import inspect
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -12,6 +11,7 @@ from tools.registry import Function, Implementation, registry
 from tools.schema import check_schema
 from tools.signature import Signature
 from tools.specs import GENERAL_SCENE, SceneSpec, ToolSpec, check_tool_name, explain
+from tools.wording import placeholders
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,10 +23,13 @@ def tool(
     name: str | None = None,
     label: str = "",
     examples: Sequence[str] = (),
+    companions: Sequence[str] = (),
     # Running.
     timeout: float | None = None,
     writes: bool | None = None,
     idempotent: bool = False,
+    retries: int | None = None,
+    cache_seconds: float | None = None,
     lock: str | Function | None = None,
     reconcile: Function | None = None,
     alternatives: Sequence[str] = (),
@@ -67,6 +70,10 @@ def tool(
                     "timeout": timeout,
                     "writes": permission != "readonly" if writes is None else writes,
                     "idempotent": idempotent,
+                    "retries": retries,
+                    "cache_seconds": cache_seconds,
+                    "lock": "(computed)" if callable(lock) else lock or "",
+                    "companions": companions,
                     "alternatives": alternatives,
                     "ungrounded": ungrounded,
                     "title": title,
@@ -102,7 +109,7 @@ def scene(
     examples: Sequence[str] = (),
     tools: Sequence[str] = (),
     max_rounds: int | None = None,
-    audience: Literal["customer", "staff", "operator", "approver", "admin"] = "customer",
+    audience: Literal["anyone", "customer", "staff", "operator", "approver", "admin"] = "customer",
 ) -> None:
     """Describe a group of tools. A scene that tools only name exists too, with these defaults."""
     try:
@@ -131,10 +138,12 @@ def _check(code: Implementation) -> None:
         raise DefinitionError("it must return its result, not yield it")
     if spec.writes and spec.permission == "readonly":
         raise DefinitionError("a tool that writes cannot be 'readonly'")
+    if spec.writes and spec.cache_seconds:
+        raise DefinitionError("only a read can have `cache_seconds`")
     if (other := registry.tools.get(spec.name)) and other.function is not code.function:
         raise DefinitionError(f"{other.function.__module__} already has a tool of this name")
-    for argument in re.findall(r"\{(\w+)\}", code.lock) if isinstance(code.lock, str) else ():
-        if argument not in (*spec.parameters["properties"], *spec.injected):
+    for argument in placeholders(spec.lock):
+        if argument not in (*spec.parameters["properties"], *spec.injected, "user"):
             raise DefinitionError(f"its lock names `{argument}`, which is not a parameter")
     if unknown := set(spec.editable) - set(spec.parameters["properties"]):
         raise DefinitionError(f"`editable` names {sorted(unknown)}, which the model does not give")

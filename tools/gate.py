@@ -5,7 +5,7 @@ It is a function of the catalog, the call and a context, so a replay needs no da
 
 from collections.abc import Sequence
 
-from tools import checks, code_checks
+from tools import checks, code_checks, guards
 from tools.errors import ToolError
 from tools.verdict import Check, GateContext, Verdict
 
@@ -24,9 +24,17 @@ _CODE: Sequence[Check] = (
     code_checks.validators_allow,
     code_checks.workflow_allows,
 )
-CHECKS = (*_CATALOG, checks.has_provenance, *_CODE, checks.not_repeated, checks.not_unsettled)
+CHECKS = (
+    *_CATALOG,
+    checks.has_provenance,
+    *_CODE,
+    guards.in_order,
+    guards.level_rules,
+    checks.not_repeated,
+    checks.not_unsettled,
+)
 # What can change while a call waits is checked again by the worker: these when it claims any call,
-RECHECKS = _CATALOG
+RECHECKS = (*_CATALOG, guards.level_rules)
 # and these, under the call's lock and deadline, when it has waited on a card.
 CODE_RECHECKS = (checks.known, checks.parses, *_CODE)
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils import timezone
 
 from storage.tables import execute, table_of
+from tools.catalog import Tool
 from tools.dispatch import dispatch
 from tools.models import CallState, Lock, ToolCall
 from tools.provenance import fold
@@ -24,13 +25,13 @@ _TAKE = """
 """
 
 
-def lock_key(code: Implementation, ctx: ToolContext, arguments: dict[str, Any]) -> str:
-    if code.lock is None:
-        return ""
-    if isinstance(code.lock, str):
-        key = fill(code.lock, code.signature.bind(arguments, ctx))
-    else:
+def lock_key(tool: Tool, code: Implementation, ctx: ToolContext, arguments: dict[str, Any]) -> str:
+    if callable(code.lock):
         key = code.ask(code.lock, ctx, arguments)
+    elif template := code.lock or tool.spec.lock:
+        key = fill(template, {"user": ctx.user.pk, **code.signature.bind(arguments, ctx)})
+    else:
+        return ""
     return "" if key is None else hashlib.sha256(fold(str(key)).encode()).hexdigest()
 
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from conversations.log import Log, apply
 from storage.fields import storable
 from tools import lifecycle
+from tools.catalog_store import current_catalog
 from tools.endings import Outcome
 from tools.errors import Code, ToolError
 from tools.models import CallState, StoredResult, ToolCall
@@ -80,7 +81,8 @@ def end_attempt(
     wanted = (
         may_retry and error.retryable and call.answered_as != CallState.RUNNING
     )  # As after Stop.
-    if wanted and call.retry_safe and call.attempts <= settings.TOOL_RETRIES:
+    tool = current_catalog().tools.get(call.tool_name)
+    if wanted and call.retry_safe and tool and call.attempts <= tool.retries:
         log.batch.change(call, error=error.as_json())
         pause = settings.RETRY_BACKOFF * 2 ** (call.attempts - 1) * random.uniform(0.8, 1.2)
         lifecycle.retry(log, call, pause)

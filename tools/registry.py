@@ -57,7 +57,10 @@ class Registry:
         """A misspelt name would leave a tool outside its workflow, and so unguarded."""
         named = {f"Scene {scene.name}": scene.tools for scene in self.scenes.values()}
         named |= {f"Workflow {flow.name}": list(flow.steps) for flow in self.workflows.values()}
-        named |= {f"Tool {name}": code.spec.alternatives for name, code in self.tools.items()}
+        named |= {
+            f"Tool {name}": [*code.spec.alternatives, *code.spec.companions]
+            for name, code in self.tools.items()
+        }
         for owner, names in named.items():
             if missing := [name for name in names if name not in self.tools]:
                 raise DefinitionError(f"{owner} names tools that do not exist: {missing}.")

@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from accounts.roles import Role
+from accounts.roles import STAFF_ROLES, Role
 from tools.errors import DefinitionError
 
 GENERAL_SCENE = "general"
 # What OpenAI-compatible providers accept as a tool's name.
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # The turn loop's own moves.
-_RESERVED_NAMES = ("ask_for_person", "read_result")
+_RESERVED_NAMES = ("ask_for_person", "read_result", "find_tools", "remember")
 
 
 class Permission(StrEnum):
@@ -26,7 +26,25 @@ class Permission(StrEnum):
         return list(Permission).index(self)
 
 
+class Kind(StrEnum):
+    TOOL = "tool"
+    SCENE = "scene"
+    ASSISTANT = "assistant"
+
+
+class Identity(StrEnum):
+    """What the server can put in for an argument."""
+
+    USER_ID = "user.id"
+    USERNAME = "user.username"
+    EMAIL = "user.email"
+    EXTERNAL_ID = "user.external_id"
+    CONVERSATION = "conversation.id"
+
+
 class Audience(StrEnum):
+    ANYONE = "anyone"
+    """Also visitors who have not signed in."""
     CUSTOMER = "customer"
     STAFF = "staff"
     OPERATOR = "operator"
@@ -35,8 +53,10 @@ class Audience(StrEnum):
 
     def includes(self, role: str) -> bool:
         if self is Audience.STAFF:
-            return role != Role.CUSTOMER
-        return self is Audience.CUSTOMER or role in (self.value, Role.ADMIN)
+            return role in STAFF_ROLES
+        if self is Audience.CUSTOMER:
+            return role != Role.VISITOR
+        return self is Audience.ANYONE or role in (self.value, Role.ADMIN)
 
 
 class Spec(BaseModel):
@@ -46,6 +66,20 @@ class Spec(BaseModel):
     description: str = ""
     title: str = ""
     examples: list[str] = []
+    model_examples: list[str] = []
+    """More examples, which a model wrote."""
+
+
+class RaiseRule(BaseModel):
+    """Ask for more approval when an argument, such as `amount` or `items.price`, is so."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    argument: str = Field(min_length=1)
+    when: Literal[">", ">=", "<", "<=", "=", "!=", "given"]
+    value: str = ""
+    level: Literal["user_confirm", "admin"] = "admin"
+    reason: str = ""
 
 
 class ToolSpec(Spec):
@@ -66,6 +100,19 @@ class ToolSpec(Spec):
     mask: list[str] = []
     summarize: bool = False
     vouches: bool = True
+    shown_as: str = ""
+    """The name that the model sees, if not `name`."""
+    retries: int | None = Field(default=None, ge=0, le=10)
+    inject: dict[str, Identity] = {}
+    """Arguments that an admin has the server supply. `injected` are those that the code does."""
+    lock: str = ""
+    raises: list[RaiseRule] = []
+    follows: list[str] = []
+    """Tools that must have succeeded earlier in the conversation."""
+    companions: list[str] = []
+    """Tools that are offered whenever this one is."""
+    cache_seconds: float | None = Field(default=None, gt=0, le=86400)
+    connector: dict[str, Any] | None = None
 
 
 class SceneSpec(Spec):
@@ -74,6 +121,22 @@ class SceneSpec(Spec):
     tools: list[str] = []
     max_rounds: int | None = Field(default=None, ge=1, le=100)
     audience: Audience = Audience.CUSTOMER
+
+
+class AssistantSpec(Spec):
+    """`title` is the assistant's name."""
+
+    name: Literal["assistant"] = "assistant"
+    instructions: str = ""
+    facts: str = ""
+
+
+ASSISTANT = (Kind.ASSISTANT, "assistant")
+SPECS: dict[Kind, type[Spec]] = {
+    Kind.TOOL: ToolSpec,
+    Kind.SCENE: SceneSpec,
+    Kind.ASSISTANT: AssistantSpec,
+}
 
 
 def check_tool_name(name: str) -> None:

@@ -15,6 +15,7 @@ def trace_of(call: ToolCall) -> dict[str, Any]:
         "round": call.round,
         "scene": call.scene or None,
         "catalog_version": call.catalog_version,
+        "tool_version": call.tool_version,
         "created_at": call.created_at.isoformat(),
         "tool_name": call.tool_name,
         "input_args": call.arguments_text if call.arguments is None else call.arguments,
@@ -39,5 +40,5 @@ def trace_of(call: ToolCall) -> dict[str, Any]:
         "error": call.error,
         "exception": call.exception or None,
         "token_cost": call.token_cost,
-        "model_choice_score": None,
+        "model_choice_score": call.choice_score,
     }

@@ -23,6 +23,10 @@ def humanize(name: str) -> str:
     return text[:1].upper() + text[1:] or name
 
 
+def placeholders(template: str) -> set[str]:
+    return set(_PLACEHOLDER.findall(template))
+
+
 def fill(template: str, values: Mapping[str, Any]) -> str:
     """Put values in for `{name}`. Unlike `str.format`, it reaches no attributes and never fails."""
     return _PLACEHOLDER.sub(lambda match: as_text(values.get(match[1])), template)

@@ -13,6 +13,9 @@ from tools.registry import Function, registry
 # As stored on a conversation: for each workflow, its "stage" and its "facts" by tool.
 Progress = Mapping[str, Any]
 
+# Beside them, under a key that is no workflow's name: the tools that have succeeded.
+_SUCCEEDED = ""
+
 _EVENTS = ("confirmed", "failed", "unknown", "rejected", "expired", "cancelled")
 
 
@@ -87,6 +90,8 @@ class Workflow:
 
 def workflow(name: str, *, start: str, steps: Sequence[Step]) -> None:
     flow = Workflow(name, start, {step.tool: step for step in steps})
+    if not name:
+        raise DefinitionError("A workflow needs a name.")
     if len(flow.steps) < len(steps):
         raise DefinitionError(f"Workflow {name}: a tool may have only one step.")
     for step in steps:
@@ -103,8 +108,14 @@ def steps_of(tool: str) -> Iterator[tuple[Workflow, Step]]:
     return ((flow, flow.steps[tool]) for flow in registry.workflows.values() if tool in flow.steps)
 
 
+def has_succeeded(progress: Progress, tool: str) -> bool:
+    return tool in progress.get(_SUCCEEDED, ())
+
+
 def advance(progress: Progress, tool: str, event: str, arguments: Any, result: Any) -> Progress:
     """The progress after something has happened to a call. The one given is not changed."""
+    if event == "succeeded" and not has_succeeded(progress, tool):
+        progress = {**progress, _SUCCEEDED: [*progress.get(_SUCCEEDED, ()), tool]}
     for flow, step in steps_of(tool):
         stage = step.to if event == "succeeded" else step.on.get(event)
         facts = progress.get(flow.name, {}).get("facts", {})

@@ -30,7 +30,10 @@ def test_every_example_in_the_docs_loads_and_the_readmes_runs(new_site, tries, t
 
 
 def test_every_setting_is_documented():
-    used = set(re.findall(r'"(HANDRAIL_\w+)"', (ROOT / "config" / "settings.py").read_text()))
-    documented = set(re.findall(r"HANDRAIL_\w+", (ROOT / "docs" / "configuration.md").read_text()))
+    def named(files):
+        return {name for file in files for name in re.findall(r"HANDRAIL_\w+", file.read_text())}
+
+    used = named((ROOT / "config" / "settings").glob("*.py"))
+    documented = named((ROOT / "docs").glob("*.md"))
 
     assert used - documented == {"HANDRAIL_DEMO"}  # Set by `handrail demo` itself.

@@ -1,5 +1,7 @@
 """Every URL and socket, as each role and as a stranger. A new route fails until it has a rule."""
 
+import importlib
+import pkgutil
 import re
 
 import httpx2
@@ -9,16 +11,19 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from config.asgi import SOCKETS
+from tests.site import route_rules
+from tests.site.route_rules import ANYONE, APPROVERS, OPERATORS, OWNER, READERS, STAFF, USERS
 
-STAFF = {"operator", "approver", "admin"}
-OWNER, OPERATORS, APPROVERS = {"owner"}, {"operator", "admin"}, {"approver", "admin"}
-READERS = OWNER | STAFF
-USERS = READERS | {"other customer"}
-ANYONE = USERS | {"stranger"}
 CONVERSATION = "api/v1/conversations/<conversation_id>/"
+
+AREAS = [
+    importlib.import_module(f"{route_rules.__name__}.{module.name}")
+    for module in pkgutil.iter_modules(route_rules.__path__)
+]
 
 # Who gets past the access check, for a conversation with an open card. They may still get a 409.
 RULES = {
+    **{rule: who for area in AREAS for rule, who in area.RULES.items()},
     "GET ": USERS,
     "GET conversations/<conversation_id>/": READERS,
     "GET partials/conversations/": USERS,
@@ -126,11 +131,14 @@ def test_every_route_keeps_its_rule(new_site, model):
     model.will_say("Very well.")
     card = (chat := people["owner"].starts()).says("Ring.").until_card()
     values = {"conversation_id": chat.id, "call_id": card["id"], "secret": "guess"}
+    for area in AREAS:  # A function makes the rows that its area's routes name.
+        given = getattr(area, "VALUES", {})
+        values |= given(site, people) if callable(given) else given
 
     found = {}
     for rule in RULES:
         method, route = rule.split(" ")
-        path = "/" + re.sub(r"<(\w+)>", lambda match: values[match[1]], route)
+        path = "/" + re.sub(r"<(\w+)>", lambda match: str(values[match[1]]), route)
         path += f"?conversation={chat.id}" if route == "api/v1/calls/" else ""
         found[rule] = {who for who in people if gets_in(site, browsers[who], method, path)}
 

@@ -8,7 +8,8 @@ from django.core.management import BaseCommand, CommandError
 from config.startup import stored_catalog
 from tools import breakers
 from tools.catalog_file import export_catalog, read_catalog_file
-from tools.catalog_store import current_catalog, store_edits, switch
+from tools.catalog_store import current_catalog, switch
+from tools.editing.drafts import make_live
 from tools.errors import DefinitionError
 
 _SWITCHES = {
@@ -48,7 +49,7 @@ class Command(BaseCommand):
             found = read_catalog_file(path, into=current_catalog())
         except DefinitionError as error:
             raise CommandError(str(error)) from None
-        store_edits(tools=found.tools.values(), scenes=found.scenes.values())
+        make_live(entries=found.entries(), switched_off=found.switched_off)
         if as_json:
             self.stdout.write(json.dumps({"imported": [*found.tools], "skipped": found.skipped}))
             return
@@ -56,5 +57,5 @@ class Command(BaseCommand):
         for item in found.skipped:
             self.stdout.write(f"Skipped {item['name']}: {item['reason']}")
         tools = current_catalog().tools
-        if idle := [name for name in found.tools if not tools[name].declared]:
+        if idle := [name for name in found.tools if not tools[name].can_run]:
             self.stdout.write(f"Not offered until a module supplies their code: {', '.join(idle)}")

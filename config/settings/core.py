@@ -1,4 +1,4 @@
-"""Every setting comes from the environment. `docs/configuration.md` describes them."""
+"""The set-up, the model, turns, and Django itself."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -48,6 +48,9 @@ else:
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read: {error}") from None
     _given = DATABASES["default"].get("OPTIONS", {})
     DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, "prepare_threshold": 2, **_given}
+
+# The secret key comes last, so that adding a key of its own locks nothing away.
+ENCRYPTION_KEYS = [*env.names("HANDRAIL_ENCRYPTION_KEYS"), SECRET_KEY]
 
 # The model.
 
@@ -142,7 +145,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English")]
 
 # The wheel carries these folders inside this package; a checkout has them beside it.
-_HERE = Path(__file__).resolve().parent
+_HERE = Path(__file__).resolve().parent.parent
 ASSETS_DIR = _HERE if (_HERE / "templates").is_dir() else _HERE.parent
 LOCALE_PATHS = [ASSETS_DIR / "locale"]
 STATIC_URL = "/static/"
@@ -154,6 +157,10 @@ INSTALLED_APPS = [
     "django_htmx",
     "config",
     *(["demo"] if DEMO else []),
+    "insights",
+    "evals",
+    "agent.memory",
+    "tools.connectors",
     "tools",
     "conversations",
     "accounts",

@@ -9,31 +9,6 @@ from conversations.models import part_of_conversation
 from storage.fields import JSONText
 
 
-class CatalogState(models.Model):
-    """One row. Its version rises with every change to the catalog, which it also locks."""
-
-    version = models.PositiveIntegerField(default=0)
-    breakers = JSONText(default=dict, help_text="By tool, for those with recent faults.")
-
-
-class CatalogEntry(models.Model):
-    name = models.CharField(max_length=64, primary_key=True)
-    position = models.PositiveIntegerField()
-    declared: Any = JSONText(null=True, help_text="As the code declares it, if it does.")
-    edited = JSONText(default=dict, help_text="The fields that people have set.")
-
-    class Meta:
-        abstract = True
-
-
-class ToolEntry(CatalogEntry):
-    enabled = models.BooleanField(default=True)
-
-
-class SceneEntry(CatalogEntry):
-    pass
-
-
 class CallState(models.TextChoices):
     BLOCKED = "blocked"
     AWAITING_USER = "awaiting_user"
@@ -62,6 +37,8 @@ class ToolCall(models.Model):
     round = models.PositiveSmallIntegerField()
     scene = models.CharField(max_length=64, blank=True)
     catalog_version = models.PositiveIntegerField()
+    tool_version = models.PositiveIntegerField(null=True, help_text="The tool's latest change.")
+    choice_score = models.FloatField(null=True, help_text="The router's, not the model's.")
 
     # As the model sent it. The provider's id and extras are only echoed back.
     tool_name = models.TextField()

@@ -1,0 +1,1 @@
+"""What is remembered about a conversation and a customer."""

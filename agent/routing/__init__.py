@@ -1,0 +1,1 @@
+"""Choosing a scene and a few tools for each message."""

@@ -1,0 +1,1 @@
+"""The chat inside another site."""

@@ -1,0 +1,1 @@
+"""HTTP tools and MCP servers."""

@@ -1,0 +1,1 @@
+"""Eval runs and the publish check."""

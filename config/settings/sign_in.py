@@ -1,0 +1,1 @@
+"""Staff sign-in through OpenID Connect."""

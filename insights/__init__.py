@@ -1,0 +1,1 @@
+"""What the stored calls and turns show: traces, figures, readiness and metrics."""

@@ -1,0 +1,1 @@
+"""Tools that need no Python: HTTP requests, OpenAPI operations and MCP servers."""

@@ -1,0 +1,1 @@
+"""How people change the catalog: drafts, publishing, versions and rolling back."""

@@ -1,0 +1,171 @@
+"""Saving, discarding and publishing drafts."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from accounts import audit
+from accounts.errors import Conflict, NotFound, Refusal
+from accounts.models import User
+from accounts.permissions import require_admin
+from tools.catalog_store import catalog_lock, changing
+from tools.editing.checking import problems_of, refused_edits
+from tools.editing.differences import fields_of
+from tools.editing.errors import EditClash, Unfit
+from tools.editing.pending import Pending
+from tools.layers import Fields, Key, Layers, spec_of
+from tools.models import CatalogVersion, Draft
+from tools.specs import SPECS, Kind
+
+
+def save(*, key: Key, fields: Fields, actor: User, seen: Fields | None = None) -> None:
+    """Put these fields in the entry's draft. `seen` is what the form showed, `{}` for a new entry.
+
+    Only the fields that differ from `seen` are taken, so two admins' edits merge. Where both
+    changed one field, nothing is stored and `EditClash` carries the other's text.
+    """
+    require_admin(actor)
+    with catalog_lock():
+        before = Pending.load()
+        current = before.fields(key)
+        if seen and current is None:
+            raise NotFound("no_entry", _("This has been removed since you opened it."))
+        if seen == {} and current is not None:
+            raise Unfit([("name", _("This name is taken."))])
+        given = _validated(key, current, fields)
+        if seen and current:
+            given = {name: value for name, value in given.items() if value != seen.get(name)}
+            theirs = {n: current[n] for n in given if current[n] not in (seen.get(n), given[n])}
+            if theirs:
+                raise EditClash(theirs)
+        draft = _amend(before, key, given, actor)
+        after = Pending(before.version, before.live, before.drafts | {key: draft})
+        _require_fit(key, given, before, after)
+        _store(before, [draft])
+
+
+def stage(
+    *, entries: Mapping[Key, Fields], actor: User | None, switched_off: Collection[Key] = ()
+) -> None:
+    """Draft many entries at once, as an import does. Publishing checks how they fit together."""
+    with catalog_lock():
+        pending = Pending.load()
+        _store(pending, drafts_of(pending, entries, actor, switched_off))
+
+
+def drafts_of(
+    pending: Pending, entries: Mapping[Key, Fields], actor: User | None, off: Collection[Key]
+) -> list[Draft]:
+    drafts = []
+    for key, fields in entries.items():
+        draft = _amend(pending, key, _validated(key, pending.fields(key), fields), actor)
+        draft.switches_off |= key in off
+        drafts.append(draft)
+    return drafts
+
+
+def remove(*, key: Key, actor: User) -> None:
+    require_admin(actor)
+    with catalog_lock():
+        pending = Pending.load([key])
+        if key[0] is Kind.ASSISTANT or pending.live.get(key, Layers()).declared:
+            raise Refusal("declared_in_code", _("Only a deploy can remove what the code declares."))
+        draft = _amend(pending, key, {}, actor)
+        draft.removes = True
+        _store(pending, [draft])
+
+
+def discard(*, keys: Collection[Key], actor: User) -> None:
+    require_admin(actor)
+    with catalog_lock():
+        for draft in Pending.load(keys).drafts.values():
+            audit.record("draft.discarded", actor, f"{draft.kind} {draft.name}", was=draft.fields)
+            draft.delete()
+
+
+def publish(
+    *, actor: User, seen: str, note: str = "", only: Collection[Key] | None = None
+) -> CatalogVersion:
+    """`seen` is the `digest` of the pending changes as they were reviewed."""
+    require_admin(actor)
+    with changing("catalog.published", actor, note=note) as change:
+        pending = Pending.load(only)
+        if pending.digest != seen:
+            message = _("The drafts or the live catalog have changed. Review them again.")
+            raise Conflict("drafts_changed", message)
+        if not pending.differences:
+            raise Refusal("nothing_to_publish", _("There is nothing to publish."))
+        if problems := [(f"{key[1]}.{f}", text) for key, f, text in pending.new_problems()]:
+            raise Unfit(problems)
+        change.entries = pending.entries
+        Draft.objects.filter(pk__in=[draft.pk for draft in pending.drafts.values()]).delete()
+    assert change.version
+    return change.version
+
+
+def make_live(
+    *, entries: Mapping[Key, Fields], switched_off: Collection[Key] = ()
+) -> CatalogVersion | None:
+    """An import from the command line, which leaves the admins' drafts as they are."""
+    with changing("catalog.imported", None) as change:
+        bare = Pending(0, change.entries, {})
+        drafts = {draft.key: draft for draft in drafts_of(bare, entries, None, switched_off)}
+        change.entries = Pending(0, change.entries, drafts).entries
+    return change.version
+
+
+def mark_reviewed(*, key: Key, actor: User) -> None:
+    """Say that an entry's edits still fit after a deploy."""
+    require_admin(actor)
+    with changing("catalog.reviewed", actor, subject=key[1]) as change:
+        if key in change.entries:
+            change.entries[key] = replace(change.entries[key], stale=[])
+
+
+def _validated(key: Key, current: Fields | None, fields: Fields) -> Fields:
+    try:
+        spec = SPECS[key[0]].model_validate({**(current or {}), **fields, "name": key[1]})
+    except ValidationError as error:
+        raise Unfit(_problem(found["loc"], found["msg"]) for found in error.errors()) from None
+    whole = spec.model_dump(mode="json")
+    return {name: whole[name] for name in ([*fields] if current else [*fields, "name"])}
+
+
+def _problem(place: tuple[int | str, ...], message: str) -> tuple[str, str]:
+    inner = ".".join(map(str, place[1:]))
+    return str(place[0]) if place else "name", f"{inner}: {message}.".removeprefix(": ")
+
+
+def _amend(pending: Pending, key: Key, given: Fields, actor: User | None) -> Draft:
+    old = pending.drafts.get(key) or Draft()
+    live = fields_of(key, pending.live.get(key)) or {}
+    fields = {n: v for n, v in (old.fields | given).items() if n not in live or live[n] != v}
+    authors = list(dict.fromkeys([*old.authors, *([actor.username] if actor else [])]))
+    return Draft(
+        kind=key[0], name=key[1], fields=fields, authors=authors, switches_off=old.switches_off
+    )
+
+
+def _require_fit(key: Key, given: Fields, before: Pending, after: Pending) -> None:
+    result = spec_of(key, after.entries[key])
+    assert result
+    known = set(problems_of(key, before.catalog))
+    problems = [problem for problem in problems_of(key, after.catalog) if problem not in known]
+    if problems := [*refused_edits(given, result), *problems]:
+        raise Unfit(problems)
+
+
+def _store(pending: Pending, drafts: Iterable[Draft]) -> None:
+    """A draft that would change nothing is dropped."""
+    drafts = list(drafts)
+    replaced = [pending.drafts[d.key].pk for d in drafts if d.key in pending.drafts]
+    Draft.objects.filter(pk__in=replaced).delete()
+    Draft.objects.bulk_create(d for d in drafts if _matters(d, pending.live.get(d.key)))
+
+
+def _matters(draft: Draft, live: Layers | None) -> bool:
+    if draft.removes:
+        return live is not None
+    return bool(draft.fields or (draft.switches_off and live and live.enabled))

@@ -1,0 +1,106 @@
+"""The guards that an admin sets with no code: injected arguments, raised levels and order."""
+
+import operator
+from collections.abc import Callable, Iterator
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from tools.catalog import Tool
+from tools.errors import Code, NeedsApproval, NeedsConfirmation, ToolError
+from tools.provenance import fold
+from tools.signature import ToolContext
+from tools.specs import Identity, RaiseRule
+from tools.verdict import GateContext, Verdict
+from tools.workflows import has_succeeded
+
+_ORDERS: dict[str, Callable[[Decimal, Decimal], bool]] = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+
+
+def identity(which: Identity, caller: ToolContext) -> str:
+    user = caller.user
+    value: str = {
+        Identity.USER_ID: str(user.pk),
+        Identity.USERNAME: user.username,
+        Identity.EMAIL: user.email,
+        Identity.EXTERNAL_ID: user.external_id,
+        Identity.CONVERSATION: caller.conversation_id,
+    }[which]
+    if not value:
+        raise ToolError(Code.PERMISSION_DENIED, f"This tool needs a {which}, and there is none.")
+    return value
+
+
+def injected_arguments(tool: Tool, caller: ToolContext) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, which in tool.spec.inject.items():
+        node = tool.spec.parameters.get("properties", {}).get(name)
+        if not isinstance(node, dict):  # A deploy took the parameter away.
+            continue
+        text = identity(which, caller)
+        numeric = any(n.get("type") in ("integer", "number") for n in node.get("anyOf", [node]))
+        # "007" is not customer 7.
+        plain = text.isascii() and text.isdecimal() and len(text) < 19 and str(int(text)) == text
+        values[name] = int(text) if numeric and plain else text
+    return values
+
+
+def level_rules(call: Verdict, context: GateContext) -> None:
+    properties = call.tool.spec.parameters.get("properties", {})
+    for rule in call.tool.spec.raises:
+        first, *rest = rule.argument.split(".")
+        node = properties.get(first)
+        default = node.get("default") if isinstance(node, dict) else None
+        # A rule whose parameter a deploy has renamed cannot be judged, so it applies.
+        values = _values(call.arguments.get(first, default), rest)
+        if node is None or any(_holds(rule, value) for value in values):
+            doubt = NeedsApproval if rule.level == "admin" else NeedsConfirmation
+            call.doubts.append(doubt(rule.reason or _("This one needs a closer look.")))
+
+
+def in_order(call: Verdict, context: GateContext) -> None:
+    wanted = call.tool.spec.follows if context.caller else ()
+    if missing := [name for name in wanted if not has_succeeded(context.progress, name)]:
+        names = [context.catalog.shown_name(name) for name in missing]
+        raise ToolError(
+            Code.PRECONDITION_FAILED,
+            f"{call.tool.shown_name} cannot be called yet.",
+            suggestion=f"First call {', then '.join(names)}.",
+            alternatives=names[:1],
+        )
+
+
+def _values(value: Any, path: list[str]) -> Iterator[Any]:
+    """A path through a list gives a value for each of its items."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _values(item, path)
+    elif path and isinstance(value, dict):
+        yield from _values(value.get(path[0]), path[1:])
+    elif value is not None and not path:
+        yield value
+
+
+def _holds(rule: RaiseRule, value: Any) -> bool:
+    if rule.when == "given":
+        return True
+    given, limit = _number(value), _number(rule.value)
+    numeric = given is not None and limit is not None
+    if rule.when in ("=", "!="):
+        same = given == limit if numeric else fold(str(value)) == fold(rule.value)
+        return same == (rule.when == "=")
+    return given is None or limit is None or _ORDERS[rule.when](given, limit)
+
+
+def _number(value: Any) -> Decimal | None:
+    try:
+        number = Decimal(str(value))
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() else None

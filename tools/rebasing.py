@@ -1,0 +1,68 @@
+"""Carrying people's edits over a change in what lies under them."""
+
+from dataclasses import replace
+from typing import Any
+
+from tools.layers import Fields, Layers
+
+_ABSENT: Any = object()
+
+
+def redeclare(layers: Layers, declared: Fields) -> Layers:
+    """The entry on top of new code, with the edits that may no longer fit listed in `stale`."""
+    old, edited, stale = layers.declared, dict(layers.edited), list(layers.stale)
+    if old == declared or not old:
+        return replace(layers, declared=declared)
+    for name, value in layers.edited.items():
+        if name == "parameters":
+            edited[name] = merge(old[name], value, declared[name], name, stale)
+        elif name != "tools" and name in old and old[name] != declared.get(name) != value:
+            stale.append(name)
+    if "description" in edited and _arguments(old) != _arguments(declared):
+        stale.append("description")
+    edited = {k: v for k, v in edited.items() if k == "tools" or declared.get(k, _ABSENT) != v}
+    stale = [place for place in dict.fromkeys(stale) if place.split(".")[0] in layers.edited]
+    return replace(layers, declared=declared, edited=edited, stale=stale)
+
+
+def merge(base: Any, ours: Any, theirs: Any, place: str, clashes: list[str]) -> Any:
+    """A three-way merge of schemas. Where both changed, our wording and their rules win."""
+    if ours in (base, theirs):
+        return theirs
+    if theirs == base:
+        return ours
+    keyword = place.rpartition(".")[2]
+    if all(isinstance(side, dict) for side in (base, ours, theirs)):
+        merged = {
+            key: merge(_at(base, key), _at(ours, key), _at(theirs, key), f"{place}.{key}", clashes)
+            for key in {**theirs, **ours}
+        }
+        merged = {key: value for key, value in merged.items() if value is not _ABSENT}
+        if isinstance(required := merged.get("required"), list) and "properties" in merged:
+            merged["required"] = [name for name in required if name in merged["properties"]]
+        return merged
+    if keyword == "required" and not any(isinstance(side, dict) for side in (ours, theirs)):
+        was, mine, now = map(_listed, (base, ours, theirs))
+        return [*now, *(name for name in mine if name not in (*was, *now))]
+    clashes.append(place)
+    is_wording = keyword in ("description", "title") and isinstance(ours, str)
+    # A limit that an admin set is kept too: the code's own is checked beside it.
+    is_limit = keyword.startswith(("min", "max", "exclusiveM")) and isinstance(ours, int | float)
+    return ours if is_wording or is_limit or _narrows_enum(keyword, ours, theirs) else theirs
+
+
+def _at(node: Fields, key: str) -> Any:
+    return node.get(key, _ABSENT)
+
+
+def _listed(side: Any) -> list[str]:
+    return [] if side is _ABSENT else list(side)
+
+
+def _narrows_enum(keyword: str, ours: Any, theirs: Any) -> bool:
+    both_lists = keyword == "enum" and isinstance(ours, list) and isinstance(theirs, list)
+    return both_lists and all(value in theirs for value in ours)
+
+
+def _arguments(declared: Fields) -> set[str]:
+    return set(declared.get("parameters", {}).get("properties", ()))
