@@ -1,4 +1,4 @@
-from tools.models.calls import FAILURES, CallState, Lock, StoredResult, ToolCall
+from tools.models.calls import FAILURES, CallState, Effect, Lock, StoredResult, ToolCall
 from tools.models.catalog import CatalogEntry, CatalogState, CatalogVersion, Draft, Revision
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "CatalogState",
     "CatalogVersion",
     "Draft",
+    "Effect",
     "Lock",
     "Revision",
     "StoredResult",

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from conversations.models import part_of_conversation
-from storage.fields import JSONText
+from storage.fields import JSONText, storable
 
 
 class CallState(models.TextChoices):
@@ -23,7 +23,24 @@ class CallState(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+class Effect(models.TextChoices):
+    """What a tool that claims not to write was seen doing."""
+
+    DATABASE = "database"
+    HTTP = "http"
+
+
 FAILURES = (CallState.BLOCKED, CallState.FAILED)
+CODE_LENGTH = 64
+SLOW_MS = 1000
+
+# The few calls that people look for. Each set has an index, which the other calls never enter.
+WITH_ERROR = ~models.Q(error_code="")
+WITH_CARD = models.Q(card__isnull=False)
+WITH_EFFECT = ~models.Q(seen_effect="")
+UNUSUAL = (
+    models.Q(result_truncated=True) | models.Q(attempts__gt=1) | models.Q(execution_ms__gte=SLOW_MS)
+)
 
 
 class ToolCall(models.Model):
@@ -71,6 +88,7 @@ class ToolCall(models.Model):
     result_truncated = models.BooleanField(default=False)
     summary: Any = JSONText(null=True)
     error: Any = JSONText(null=True)
+    error_code = models.CharField(max_length=CODE_LENGTH, blank=True, default="", db_default="")
     exception = models.TextField(blank=True, help_text="A traceback, for staff only.")
     # The state that the model was given as this call's one result. Empty until it has one.
     answered_as = models.CharField(max_length=16, choices=CallState, blank=True)
@@ -82,6 +100,9 @@ class ToolCall(models.Model):
     queued_at = models.DateTimeField(null=True, help_text="From when it may be claimed.")
     execution_ms = models.FloatField(null=True)
     token_cost = models.PositiveIntegerField(default=0)
+    seen_effect = models.CharField(
+        max_length=16, choices=Effect, blank=True, default="", db_default=""
+    )
 
     class Meta:
         constraints = [
@@ -102,7 +123,19 @@ class ToolCall(models.Model):
             models.Index(
                 fields=["action"], condition=models.Q(action__isnull=False), name="call_action"
             ),
+            models.Index(fields=["created_at"], name="call_latest"),
+            models.Index(fields=["tool_name", "created_at"], name="call_by_tool"),
+            models.Index(
+                fields=["error_code", "created_at"], condition=WITH_ERROR, name="call_by_error"
+            ),
+            models.Index(fields=["created_at"], condition=WITH_CARD, name="call_with_card"),
+            models.Index(fields=["created_at"], condition=WITH_EFFECT, name="call_with_effect"),
+            models.Index(fields=["created_at"], condition=UNUSUAL, name="call_unusual"),
         ]
+
+    def code_of_error(self) -> str:
+        """The value for `error_code`. A tool may make up a code of any length."""
+        return storable(self.error["code"])[:CODE_LENGTH] if self.error else ""
 
 
 class StoredResult(models.Model):
