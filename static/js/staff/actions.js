@@ -7,7 +7,7 @@ import { refresh } from "./parts.js";
 const TOAST_MS = 6000;
 let toastTimer;
 
-function toast(text, tone) {
+export function toast(text, tone) {
   clearTimeout(toastTimer);
   byId("toast").textContent = text;
   byId("toast").dataset.tone = tone;
