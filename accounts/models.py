@@ -4,11 +4,27 @@ from typing import Any
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from accounts.roles import STAFF_ROLES, Role
 from storage.fields import JSONText
+from storage.secrets import SecretText
 
-__all__ = ["ApiToken", "AuditEntry", "Counter", "OutgoingNotice", "Role", "SetupLink", "User"]
+__all__ = [
+    "ApiToken",
+    "AuditEntry",
+    "AuditPermit",
+    "Counter",
+    "Identity",
+    "Invitation",
+    "OutgoingNotice",
+    "ResetLink",
+    "RetentionPeriod",
+    "Role",
+    "SetupLink",
+    "StoredEndpoint",
+    "User",
+]
 
 
 class User(AbstractUser):
@@ -16,12 +32,29 @@ class User(AbstractUser):
     external_id = models.CharField(
         max_length=255, blank=True, help_text="Who this is on the site that vouches for them."
     )
+    site_url = models.CharField(
+        max_length=300, blank=True, help_text="Where they chat, if that is on another site."
+    )
     seen_at = models.DateTimeField(null=True, blank=True, db_index=True, help_text="Staff only.")
+    sign_outs = models.PositiveIntegerField(
+        default=0, help_text="Raising it ends every session, for good."
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if kwargs.get("is_superuser"):  # Django's `createsuperuser` knows nothing of roles.
             kwargs.setdefault("role", Role.ADMIN)
         super().__init__(*args, **kwargs)
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        usual: str = super()._get_session_auth_hash(secret)  # type: ignore[misc]
+        if not self.sign_outs:
+            return usual
+        return salted_hmac(usual, str(self.sign_outs), secret, algorithm="sha256").hexdigest()
+
+    @property
+    def is_from_widget(self) -> bool:
+        """Another site, or nobody, vouches for them, so they get no password or other role."""
+        return self.role == Role.VISITOR or bool(self.external_id)
 
     @property
     def is_support(self) -> bool:
@@ -40,7 +73,49 @@ class User(AbstractUser):
 class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=80, blank=True)
+    ending = models.CharField(max_length=4, blank=True, help_text="Enough to tell it from others.")
     created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Invitation(models.Model):
+    """A one-time link with which someone creates their own account."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=16, choices=Role)
+    email = models.EmailField(blank=True)
+    invited_by = models.ForeignKey(User, models.CASCADE, related_name="invitations")
+    expires_at = models.DateTimeField()
+
+
+class ResetLink(models.Model):
+    """A one-time link that sets a user's password."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="reset_links")
+    made_by = models.ForeignKey(User, models.CASCADE, "made_reset_links", null=True)
+    expires_at = models.DateTimeField()
+
+
+class Identity(models.Model):
+    """Who a member of staff is to an OpenID Connect provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=255)
+    subject = models.CharField(max_length=255)
+    sets_role = models.BooleanField(default=False, help_text="The provider's claims made the user.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="identity_subject"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="identity_user"),
+        ]
 
 
 class SetupLink(models.Model):
@@ -68,6 +143,19 @@ class AuditEntry(models.Model):
     subject = models.CharField(max_length=200)
     details = JSONText()
 
+    class Meta:
+        indexes = [
+            models.Index(fields=[name, "at"], name=f"audit_{name}")
+            for name in ("actor", "action", "subject")
+        ]
+
+
+class AuditPermit(models.Model):
+    """What the audit log's triggers let through. A row never outlives its own transaction."""
+
+    may_redact = models.BooleanField(default=False)
+    may_delete_before = models.DateTimeField(null=True)
+
 
 class OutgoingNotice(models.Model):
     """A webhook or e-mail that has yet to be delivered."""
@@ -79,3 +167,22 @@ class OutgoingNotice(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now, null=True, db_index=True)
+
+
+class RetentionPeriod(models.Model):
+    """How long one kind of data is kept. With no row, it is kept for ever."""
+
+    kind = models.CharField(max_length=32, primary_key=True)
+    days = models.PositiveIntegerField()
+
+
+class StoredEndpoint(models.Model):
+    """A model that was set in the console."""
+
+    slot = models.CharField(max_length=16, primary_key=True)
+    name = models.CharField(max_length=200)
+    api = models.CharField(max_length=16)
+    base_url = models.CharField(max_length=500, blank=True)
+    api_key = SecretText(blank=True)
+    options = JSONText(default=dict)
+    changed_at = models.DateTimeField(auto_now=True)

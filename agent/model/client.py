@@ -70,6 +70,10 @@ class Endpoint:
         return bool(self.name and (self.base_url or self.api_key))
 
     @property
+    def address(self) -> str:
+        return self.base_url.rstrip("/") or "https://api.openai.com/v1"
+
+    @property
     def signature(self) -> str:
         """A reply's extras go back only to the model and API that made them."""
         return f"{self.api}:{self.name}"
@@ -83,7 +87,7 @@ class Model:
         self._thinks_first: bool = settings.MODEL_THINKS_FIRST
         self.wants_reply_after_results = False
         self._client = openai.AsyncOpenAI(
-            base_url=endpoint.base_url or "https://api.openai.com/v1",
+            base_url=endpoint.address,
             api_key=endpoint.api_key or "none",  # Local servers need none, but the SDK does.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
@@ -101,7 +105,7 @@ class Model:
             async with asyncio.timeout(settings.MODEL_TIMEOUT):
                 for attempt in range(_ATTEMPTS - 1):
                     try:
-                        return await self._attempt(request, watcher)
+                        return await self.answer_once(request, watcher)
                     except ModelError as error:
                         wait = error.retry_after or 2**attempt * random.uniform(0.4, 0.6)
                         if not error.may_pass or wait > _LONGEST_WAIT_SECONDS:
@@ -109,7 +113,7 @@ class Model:
                         logger.warning("Asking the model again in %.1f s. %s", wait, error)
                         await asyncio.sleep(wait)
                         watcher.restart()
-                return await self._attempt(request, watcher)
+                return await self.answer_once(request, watcher)
         except TimeoutError:
             detail = f"No complete reply in {settings.MODEL_TIMEOUT:g} s (HANDRAIL_MODEL_TIMEOUT)."
             raise ModelError(Fault.TOO_SLOW, detail) from None
@@ -127,7 +131,8 @@ class Model:
             options={"security": {"bearer_auth": True}},
         )
 
-    async def _attempt(self, request: Request, watcher: Watcher) -> Reply:
+    async def answer_once(self, request: Request, watcher: Watcher) -> Reply:
+        """With no retry and no deadline."""
         adapter = self._adapter()
         reply, visible = (
             adapter.reply,
@@ -138,7 +143,9 @@ class Model:
                 await _read(response.aiter_bytes(), adapter, visible, watcher)
         except openai.APIStatusError as error:
             retry_after = error.response.headers.get("retry-after", "")
-            raise faults.from_status(error.status_code, error.body, retry_after) from None
+            refusal = faults.from_status(error.status_code, error.body, retry_after)
+            refusal.status = error.status_code
+            raise refusal from None
         except (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
             if reply.finish is None:
                 detail = f"The connection failed: {error.__cause__ or error!r}"

@@ -2,19 +2,43 @@
 
 import time
 
-from agent.model.client import Endpoint, Model
+from django.conf import settings
+
+from agent.model.client import Model
+from agent.model.endpoints import Endpoints, endpoints_in_force
+from agent.model.status import note_console_model
 from agent.model.transcript import Fault, ModelError
+from storage.threads import in_database
 
 # How long a model that was down is asked second, so that each round does not wait for it again.
 _REST_SECONDS = 30
+# A round may ask two models, each of them three times with a shorter prompt.
+_CALLS_IN_A_ROUND = 6
 
 
 class Models:
-    def __init__(self) -> None:
-        self.main = Model(Endpoint.from_settings())
-        second = Endpoint.fallback()
+    def __init__(self, endpoints: Endpoints | None = None) -> None:
+        """Without `endpoints` it has the environment's, until `refresh`."""
+        self._retired: list[tuple[float, Model]] = []
+        self._use(endpoints or Endpoints.from_environment())
+
+    def _use(self, endpoints: Endpoints) -> None:
+        self._endpoints = endpoints
+        self.main = Model(endpoints.main)
+        second = endpoints.fallback
         self._all = [self.main, *([Model(second)] if second.is_set else [])]
         self._resting_until = 0.0
+
+    async def refresh(self) -> None:
+        """Take up a change made in the console. A round in progress keeps the model it has."""
+        endpoints, now = await in_database(endpoints_in_force), time.monotonic()
+        if endpoints != self._endpoints:
+            idle_at = now + settings.MODEL_TIMEOUT * _CALLS_IN_A_ROUND
+            self._retired += [(idle_at, model) for model in self._all]
+            self._use(endpoints)
+        note_console_model(in_force="main" in endpoints.from_console)
+        while self._retired and self._retired[0][0] < now:
+            await self._retired.pop(0)[1].close()
 
     def in_order(self) -> list[Model]:
         return self._all[::-1] if time.monotonic() < self._resting_until else self._all
@@ -29,5 +53,5 @@ class Models:
         return error.fault not in (Fault.TOO_LONG, Fault.FILTERED)
 
     async def close(self) -> None:
-        for model in self._all:
+        for model in (*self._all, *(model for _, model in self._retired)):
             await model.close()

@@ -12,11 +12,18 @@ class ModelStatus:
     """From 0 to 1, where the step has a known length."""
 
 
-_current = ModelStatus()
+_READY = _current = ModelStatus()
+_console_model = False
 
 
 def model_status() -> ModelStatus:
-    return _current
+    return _READY if _console_model else _current
+
+
+def note_console_model(*, in_force: bool) -> None:
+    """While one is, the state of the environment's model concerns nobody."""
+    global _console_model
+    _console_model = in_force
 
 
 def set_model_status(status: ModelStatus) -> None:

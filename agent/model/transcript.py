@@ -74,6 +74,8 @@ class ModelError(Exception):
         super().__init__(detail[:1000])
         self.fault = fault
         self.retry_after = retry_after
+        self.status: int | None = None
+        """The HTTP status, if that is how the provider refused."""
 
     @property
     def may_pass(self) -> bool:
