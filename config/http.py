@@ -6,6 +6,7 @@ between threads twice for each middleware.
 
 import asyncio
 import io
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -33,16 +34,38 @@ class Views(BaseHandler):
                 return
             body += message.get("body", b"")
             more = message.get("more_body", False)
-        response = await asyncio.get_running_loop().run_in_executor(
-            self._threads, with_connection, self._respond, scope, body
-        )
+        response = await self._in_thread(self._respond, scope, body)
         cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
-        fields = [*response.items(), *cookies, ("Content-Length", str(len(response.content)))]
+        length = [] if response.streaming else [("Content-Length", str(len(response.content)))]
+        fields = [*response.items(), *cookies, *length]
         headers = [(name.encode(), value.encode("latin-1")) for name, value in fields]
         await send(
             {"type": "http.response.start", "status": response.status_code, "headers": headers}
         )
-        await send({"type": "http.response.body", "body": response.content})
+        if response.streaming:
+            await self._stream(response, receive, send)
+        else:
+            await send({"type": "http.response.body", "body": response.content})
+
+    async def _stream(self, response: Any, receive: Any, send: Any) -> None:
+        """Each part is made on any free thread, and only once the client has taken the last.
+
+        So the iterator must not keep a cursor or a transaction from one part to the next. If it
+        raises, the connection is dropped, which tells the client that the body is incomplete.
+        """
+        parts, gone = iter(response), asyncio.ensure_future(receive())
+        try:
+            while (
+                not gone.done() and (part := await self._in_thread(next, parts, None)) is not None
+            ):
+                await send({"type": "http.response.body", "body": part, "more_body": True})
+            await send({"type": "http.response.body"})
+        finally:
+            gone.cancel()
+
+    async def _in_thread(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, with_connection, work, *arguments)
 
     def _respond(self, scope: Any, body: bytearray) -> Any:
         if len(body) > MAX_BODY_BYTES:

@@ -39,6 +39,7 @@ def trace_of(call: ToolCall) -> dict[str, Any]:
         "error_code": call.error and call.error["code"],
         "error": call.error,
         "exception": call.exception or None,
+        "seen_effect": call.seen_effect or None,
         "token_cost": call.token_cost,
         "model_choice_score": call.choice_score,
     }

@@ -56,7 +56,7 @@ class Migration(migrations.Migration):
             model_name="toolcall",
             index=models.Index(
                 condition=models.Q(("error_code", ""), _negated=True),
-                fields=["error_code", "created_at"],
+                fields=["created_at", "error_code"],
                 name="call_by_error",
             ),
         ),

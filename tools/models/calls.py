@@ -126,7 +126,7 @@ class ToolCall(models.Model):
             models.Index(fields=["created_at"], name="call_latest"),
             models.Index(fields=["tool_name", "created_at"], name="call_by_tool"),
             models.Index(
-                fields=["error_code", "created_at"], condition=WITH_ERROR, name="call_by_error"
+                fields=["created_at", "error_code"], condition=WITH_ERROR, name="call_by_error"
             ),
             models.Index(fields=["created_at"], condition=WITH_CARD, name="call_with_card"),
             models.Index(fields=["created_at"], condition=WITH_EFFECT, name="call_with_effect"),

@@ -1,0 +1,1 @@
+"""Finding, explaining and exporting the traces of tool calls."""
