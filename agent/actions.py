@@ -1,6 +1,7 @@
 """What a customer can do to a conversation. Every door calls these."""
 
 import textwrap
+from dataclasses import replace
 from functools import cache
 from uuid import UUID
 from zoneinfo import available_timezones
@@ -10,8 +11,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict, Refusal
-from accounts.models import User
+from accounts.models import Role, User
 from agent.asks_for_person import asks_for_person
+from agent.focus import Focus
 from agent.follow_ups import same_again
 from agent.handoff import hand_off
 from agent.spending import count_message
@@ -25,7 +27,7 @@ from storage.fields import storable
 from tools import lifecycle
 from tools.catalog_store import current_catalog
 from tools.models import CallState, ToolCall
-from tools.provenance import plain
+from tools.provenance import fold, plain
 
 MAX_MESSAGE_LENGTH = 20_000
 MAX_CLIENT_ID_LENGTH = 128
@@ -41,6 +43,8 @@ def start_conversation(*, actor: User, scene: str = "", time_zone: str = "") -> 
         )
     if time_zone and time_zone not in _time_zones():
         raise Refusal("unknown_time_zone", _("The time zone must be a name such as Europe/Paris."))
+    if actor.role == Role.VISITOR:  # Anybody can become one.
+        count_message(actor)
     conversation = Conversation(
         owner_id=actor.pk,
         scene=scene,
@@ -69,7 +73,7 @@ def send_message(
             return _add_message_for_staff(log, text, client_id)
         if asks_for_person(text):
             return _add_request_for_person(log, text, client_id, actor)
-        return _add_message_for_assistant(log, text, client_id)
+        return add_message_for_assistant(log, text, client_id)
 
     return apply(conversation, accept)
 
@@ -105,7 +109,7 @@ def _point_to_the_card(log: Log) -> None:
     log.notify(_("Typing does not confirm an action. Please press Confirm on the card."))
 
 
-def _add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
+def add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
     conversation = log.conversation
     cards = lifecycle.open_cards(log)
     if cards and is_bare_yes(text):
@@ -114,7 +118,8 @@ def _add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
         _point_to_the_card(log)
         return message
     log.open_turn()
-    message = log.add_message(Author.USER, text, client_id=client_id)
+    readers = Readers.CUSTOMER if _makes_a_choice(conversation, text) else Readers.BOTH
+    message = log.add_message(Author.USER, text, client_id=client_id, readers=readers)
     lifecycle.cancel_cards(log, cards, "The customer wrote a message instead of confirming.")
     if "repeat" in (conversation.follow_up or {}):
         conversation.follow_up = None
@@ -124,6 +129,16 @@ def _add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
     else:
         log.move_turn(TurnState.RUNNING)
     return message
+
+
+def _makes_a_choice(conversation: Conversation, text: str) -> bool:
+    """A choice only routes the message before it, which the model is then shown alone."""
+    focus = Focus.of(conversation)
+    for label, scene in focus.choices.items():
+        if fold(label) == fold(text).strip():
+            conversation.focus = replace(focus, chosen=scene).as_json()
+            return True
+    return False
 
 
 def stop_turn(*, conversation_id: UUID | str, actor: User) -> None:

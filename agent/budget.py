@@ -12,6 +12,8 @@ from tools.shaping import estimate_tokens, shorten
 _PER_MESSAGE = 6
 # Trimming well below the budget leaves the prompt's beginning, and so its cache, alone for a while.
 _TRIM_TO = 0.75
+# Whatever the context, a long conversation must cost no more to answer than a short one.
+_MAX_ENTRIES, _TRIM_ENTRIES_TO = 100, 60
 _SHORTEST_RESULT = 200
 
 
@@ -28,10 +30,11 @@ def fit(request: Request, budget: int) -> Request:
     room = budget - _fixed_part(request)
     entries = request.entries
     sizes = [_size(entry) for entry in entries]
-    if sum(sizes) <= room:
+    if sum(sizes) <= room and (len(entries) <= _MAX_ENTRIES or _is_one_exchange(entries)):
         return request
     from_here = list(accumulate(reversed(sizes)))[::-1]
     starts = [index for index, entry in enumerate(entries) if entry.from_customer] or [0]
+    starts = [index for index in starts if len(entries) - index <= _TRIM_ENTRIES_TO] or starts[-1:]
     start = next((index for index in starts if from_here[index] <= room * _TRIM_TO), starts[-1])
     if from_here[start] <= room:
         return replace(request, entries=entries[start:])
@@ -43,6 +46,10 @@ def fit(request: Request, budget: int) -> Request:
         raise ModelError(Fault.TOO_LONG, "The latest message does not fit in the context.")
     kept = [_with_shorter_results(entries[-1], room)] if resume is None else entries[resume:]
     return replace(request, entries=[entries[start], *kept])
+
+
+def _is_one_exchange(entries: list[Entry]) -> bool:
+    return not any(entry.from_customer for entry in entries[1:])
 
 
 def _with_shorter_results(entry: Entry, room: int) -> Entry:

@@ -3,21 +3,21 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import zip_longest
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
-from agent import budget, prompt, spending
+from agent import budget, spending
+from agent.composing import Ingredients, compose
 from agent.drafts import Drafter
 from agent.lease import Lease
 from agent.model.client import Model
 from agent.model.fallback import Models
 from agent.model.status import model_status
-from agent.model.transcript import Entry, Fault, ModelError, Reply, Request
-from agent.moves import offered_moves
+from agent.model.transcript import Fault, ModelError, Reply
+from agent.moves import MOVES, offered_moves
 from agent.steps import Step
 
 logger = logging.getLogger(__name__)
@@ -49,33 +49,29 @@ async def consult(lease: Lease, models: Models, drafter: Drafter, step: Step) ->
 
 
 async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Reply:
-    step.trace["model"] = model.endpoint.name
-    whole = Request(
-        prompt.instructions(lease.catalog.assistant, lease.scene, lease.conversation.time_zone),
-        lease.history.entries(model.endpoint.signature, lease.catalog),
-        [*(tool.definition for tool in lease.tools), *offered_moves(lease)],
-    )
-    room = _room(lease)
+    given, room = _ingredients(lease, step), _room(lease)
+    signature = model.endpoint.signature
+    step.trace |= {"model": model.endpoint.name, "signature": signature}
     for attempts_left in reversed(range(_SHRINK_ATTEMPTS)):
-        request = budget.fit(whole, room)
-        if model.wants_reply_after_results:
-            request = replace(request, entries=list(_bridged(request.entries)))
-        estimated = budget.estimate_request(request)
+        bridged = model.wants_reply_after_results
+        composed = compose(given, signature=signature, room=room, bridged=bridged)
+        step.trace |= {"room": room} | ({"bridged": True} if bridged else {})
+        estimated = budget.estimate_request(composed.request)
         try:
-            reply = await model.answer(request, drafter)
+            reply = await model.answer(composed.request, drafter)
             break
         except asyncio.CancelledError:  # Stop and a new message do not make the prompt free.
             spending.count(lease, estimated)
             raise
         except ModelError as error:
             if attempts_left and error.fault is Fault.TOO_LONG:
-                room = budget.halve(request)
+                room = budget.halve(composed.request)
             elif attempts_left and "'user' after role 'tool'" in str(error).replace("\\", ""):
                 model.wants_reply_after_results = True
             else:
                 raise
     spending.count(lease, reply.tokens or estimated + budget.estimate(reply.text))
-    step.history_from = request.entries[0].position
+    step.history_from, step.entities = composed.history_from, composed.entities
     step.trace |= {
         "prompt_tokens": reply.prompt_tokens,
         "completion_tokens": reply.completion_tokens,
@@ -84,12 +80,25 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
     return reply
 
 
-def _bridged(entries: list[Entry]) -> Iterator[Entry]:
-    """Mistral refuses a customer's message straight after a result, as when it cancels a card."""
-    for entry, following in zip_longest(entries, entries[1:]):
-        yield entry
-        if entry.calls and following and following.role == "user":
-            yield Entry("assistant", "…")
+def _ingredients(lease: Lease, step: Step) -> Ingredients:
+    """The trace gets what it takes to find them again."""
+    conversation, scenes, recalled = lease.conversation, lease.scenes, lease.recalled
+    definitions = {tool.name: tool.definition for tool in lease.tools()}
+    definitions |= {name: MOVES[name].definition for name in offered_moves(lease)}
+    step.trace |= {
+        "catalog_version": lease.catalog.version,
+        "scenes": [scene.name for scene in scenes],
+        "offered": list(definitions),
+        "history_from": conversation.history_from,
+        "history_until": conversation.message_count,
+    }
+    if recalled:
+        step.trace["recalled"] = [str(memory.id) for memory in recalled]
+    now = datetime.now(ZoneInfo(conversation.time_zone))
+    offered = list(definitions.values())
+    return Ingredients(
+        lease.catalog, scenes, offered, lease.history, conversation.entities, recalled, now
+    )
 
 
 def _room(lease: Lease) -> int:

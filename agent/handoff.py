@@ -17,14 +17,24 @@ from agent.asks_for_person import asks_for_person
 from agent.spending import count_message
 from conversations.attention import alert_customer, alert_staff, audited
 from conversations.log import Log, locked
-from conversations.models import Author, Conversation, Message, Mode, Readers, Reason, TurnState
+from conversations.models import (
+    Author,
+    Conversation,
+    Handoff,
+    Message,
+    Mode,
+    Readers,
+    Reason,
+    TurnState,
+)
 from conversations.reading import require_access
 from tools import lifecycle
+from tools.models import FAILURES, ToolCall
 
 
 def hand_off(log: Log, reason: str, actor: User | None = None) -> None:
     """Put the conversation in the queue."""
-    _silence_assistant(log)
+    _silence_assistant(log, reason)
     conversation, staffed = log.conversation, presence.operators_in().exists()
     conversation.handoff_reason, conversation.waiting_since = reason, timezone.now()
     conversation.staff_unread = max(conversation.staff_unread, 1)
@@ -57,7 +67,7 @@ def claim(*, conversation_id: UUID, actor: User) -> None:
         presence.mark_present(actor)
         if log.conversation.mode == Mode.ASSISTANT:
             log.conversation.handoff_reason = Reason.TAKEN_OVER
-        _silence_assistant(log)
+        _silence_assistant(log, Reason.TAKEN_OVER)
         _set_mode(log, Mode.OPERATOR, actor)
         log.notify(_("A member of our team has joined the conversation."))
         audited(log, "conversation.claimed", actor)
@@ -142,7 +152,7 @@ def _require_operator_of_another(conversation: Conversation, actor: User) -> Non
         raise Forbidden("own_conversation", _("Another operator must take your own conversation."))
 
 
-def _silence_assistant(log: Log) -> None:
+def _silence_assistant(log: Log, why: str) -> None:
     log.conversation.follow_up = None
     reason = "The conversation went to a member of staff before this ran."
     if log.conversation.turn_is_live:
@@ -150,6 +160,19 @@ def _silence_assistant(log: Log) -> None:
         log.move_turn(TurnState.HANDED_OFF)
     if log.conversation.mode == Mode.ASSISTANT:  # Between operators, their cards stay open.
         lifecycle.cancel_cards(log, lifecycle.open_cards(log), reason)
+        log.batch.insert(_record(log, why))
+
+
+def _record(log: Log, why: str) -> Handoff:
+    calls = []
+    if why in (Reason.RETRIES, Reason.BREAKER):
+        calls = log.select(ToolCall, order_by="message_position")
+    return Handoff(
+        conversation_id=log.conversation.id,
+        turn_id=log.conversation.turn_id,
+        reason=why,
+        tool_name=next((c.tool_name for c in reversed(calls) if c.state in FAILURES), ""),
+    )
 
 
 def _set_mode(log: Log, mode: Mode, assignee: User | None, **more: object) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from agent.model.transcript import Call, Entry
@@ -12,7 +12,7 @@ from conversations.models import Author, Conversation, Message, Readers
 from storage import rows
 from tools.arguments import leaves
 from tools.catalog import Catalog
-from tools.models import CallState, ToolCall
+from tools.models import CallState, StoredResult, ToolCall
 from tools.provenance import Source
 from tools.results import outcome_text
 from tools.specs import LEGAL_NAME
@@ -24,6 +24,7 @@ _PREFIX: dict[str, str] = {
     Author.OPERATOR: "[A member of staff wrote to the customer] ",
 }
 _HANDBACK_NOTE = "[A note for you from a member of staff, which the customer has not seen] "
+_FRAGMENTS = 3
 _SHOWN = (Readers.BOTH, Readers.MODEL)
 
 
@@ -36,20 +37,25 @@ class History:
     """What failed before this position is forgiven."""
 
     @classmethod
-    def load(cls, conversation: Conversation, *, forgotten: bool = False) -> "History":
-        """The part that still fits in the model's context or, with `forgotten`, the rest."""
-        side, edge = "lt" if forgotten else "gte", conversation.history_from
-        where: dict[str, Any] = {f"position__{side}": edge}
-        messages = rows.select(
-            Message, conversation_id=conversation.id, order_by="position", **where
-        )
-        calls = defaultdict(list)
+    def load(cls, conversation: Conversation, start: int, end: int) -> "History":
+        """The messages from one position up to another."""
+        where: dict[str, Any] = {"conversation_id": conversation.id, "order_by": "position"}
+        messages = rows.select(Message, position__gte=start, position__lt=end, **where)
+        calls = []
         if any(message.role in (Author.ASSISTANT, Author.OPERATOR) for message in messages):
-            where = {f"message_position__{side}": edge, "order_by": "position"}
-            for call in rows.select(ToolCall, conversation_id=conversation.id, **where):
-                calls[call.message_position].append(call)
+            where |= {"message_position__gte": start, "message_position__lt": end}
+            calls = rows.select(ToolCall, **where)
+        return cls.of(messages, calls, conversation)
+
+    @classmethod
+    def of(
+        cls, messages: list[Message], calls: list[ToolCall], conversation: Conversation
+    ) -> "History":
+        by_message = defaultdict(list)
+        for call in calls:
+            by_message[call.message_position].append(call)
         shown = [message for message in messages if message.readers in _SHOWN]
-        return cls(shown, calls, conversation.failures_from)
+        return cls(shown, by_message, conversation.failures_from)
 
     def calls_of(self, message: Message) -> list[ToolCall]:
         return self.calls.get(message.position, [])
@@ -74,6 +80,12 @@ class History:
             lambda message: message.role != Author.ASSISTANT, reversed(self.messages)
         )
         return [message for message in latest if message.role == Author.USER]
+
+    def request_text(self) -> str:
+        """What the customer last wrote, which may have come in fragments."""
+        said = (message for message in reversed(self.messages) if message.role == Author.USER)
+        latest = self.unanswered_messages()[:_FRAGMENTS] or list(islice(said, 1))
+        return "\n".join(message.text for message in reversed(latest))
 
     def past_calls(self) -> list[PastCall]:
         """The calls that ran. What the gate blocked, it would simply block again."""
@@ -116,21 +128,35 @@ class History:
         return Entry("assistant", message.text, calls, extras, message.position)
 
 
-class Sources:
-    """All that may vouch for an identifier. The forgotten part is read only if it is needed."""
+class Archive:
+    """The parts of a conversation that are read only if they are needed."""
 
-    def __init__(self, conversation: Conversation, history: History) -> None:
+    def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
-        self._recent = history.sources()
 
-    def __iter__(self) -> Iterator[Source]:
-        yield from self._recent
-        if self._conversation.history_from:
-            yield from self._forgotten
+    def history(self, start: int, end: int) -> History:
+        return History.load(self._conversation, start, end)
+
+    def whole_result(self, call: ToolCall) -> str:
+        stored = StoredResult.objects.filter(call=call).first()
+        return stored.text if stored else ""
 
     @cached_property
-    def _forgotten(self) -> list[Source]:
-        return History.load(self._conversation, forgotten=True).sources()
+    def forgotten_sources(self) -> list[Source]:
+        edge = self._conversation.history_from
+        return self.history(0, edge).sources() if edge else []
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All that may vouch for an identifier."""
+
+    at_hand: list[Source]
+    archive: Archive
+
+    def __iter__(self) -> Iterator[Source]:
+        yield from self.at_hand
+        yield from self.archive.forgotten_sources
 
 
 def _sources_in(call: ToolCall) -> Iterator[Source]:

@@ -1,24 +1,29 @@
 """The right to run one round of a turn, and all that the round needs to know."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import User
 from agent import spending
-from agent.history import History, Sources
+from agent.focus import Focus
+from agent.history import Archive, History, Sources
+from agent.memory.models import Memory
+from agent.memory.recall import is_remembered, memories_of
+from agent.routing.router import is_small
 from conversations.models import LEASE, Conversation, TurnState
 from storage import rows
 from tools.breakers import open_breakers
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import catalog_at, current_state
 from tools.gate import GateContext
+from tools.provenance import Source
 from tools.specs import SceneSpec
 
 logger = logging.getLogger(__name__)
@@ -33,23 +38,61 @@ class Lease:
     user: User
     catalog: Catalog
     history: History
-    open_breakers: set[str]
-    day_is_spent: bool
+    archive: Archive
+    open_breakers: Collection[str] = ()
+    day_is_spent: bool = False
+    memories: Sequence[Memory] = ()
+    is_rehearsal: bool = False
     tokens: int = 0
     """Those that this round has used."""
 
     @cached_property
-    def scene(self) -> SceneSpec | None:
+    def focus(self) -> Focus:
+        """Changed as the round goes, and stored with its step."""
+        return Focus.of(self.conversation)
+
+    @cached_property
+    def pinned(self) -> SceneSpec | None:
         return self.catalog.scene_for(self.conversation.scene, self.user.role)
 
     @cached_property
-    def scenes(self) -> list[SceneSpec]:
-        return [self.scene] if self.scene else self.catalog.scenes_for(self.user.role)
+    def is_routed(self) -> bool:
+        return not self.pinned and not is_small(self.catalog, self.user.role)
 
-    @cached_property
+    @property
+    def has_new_message(self) -> bool:
+        return not self.conversation.rounds and bool(self.history.unanswered_messages())
+
+    @property
+    def remembers(self) -> bool:
+        return is_remembered(self.user)
+
+    @property
+    def recalled(self) -> list[Memory]:
+        return [memory for memory in self.memories if str(memory.id) in self.focus.recalled]
+
+    @property
+    def scenes(self) -> list[SceneSpec]:
+        """Those whose instructions and round limits apply."""
+        if self.pinned:
+            return [self.pinned]
+        usable = self.catalog.scenes_for(self.user.role)
+        if self.is_routed:
+            return [scene for scene in usable if scene.name in self.focus.scenes]
+        return [scene for scene in usable if self.catalog.runnable([scene])] or usable
+
+    def scene_of(self, tool_name: str) -> str:
+        candidates = chain(self.scenes, self.catalog.scenes_for(self.user.role))
+        own = (scene.name for scene in candidates if tool_name in scene.tools)
+        return self.conversation.scene or next(own, "")
+
     def tools(self) -> list[Tool]:
-        """As many as leave half of the context for the conversation."""
-        tools = self.catalog.runnable(self.scenes)
+        """As many of those on offer as leave half of the context for the conversation."""
+        if self.is_routed:
+            allowed = self.catalog.allowed(self.user.role)
+            tools = self.catalog.working(name for name in self.focus.offered if name in allowed)
+        else:
+            tools = self.catalog.runnable(self.scenes)
         totals = accumulate(tool.tokens for tool in tools[:_MAX_TOOLS])
         fitting = max(1, sum(total <= settings.CONTEXT_TOKENS // 2 for total in totals))
         if fitting < len(tools):
@@ -58,13 +101,15 @@ class Lease:
 
     @cached_property
     def gate_context(self) -> GateContext:
+        said = [Source("customer", str(m.message_id), m.text) for m in self.recalled if m.vouches]
         return GateContext(
             self.catalog,
             self.user.role,
-            Sources(self.conversation, self.history),
+            Sources([*self.history.sources(), *said], self.archive),
             self.history.past_calls(),
             self.open_breakers,
             self.conversation.workflows,
+            runs_code=not self.is_rehearsal,
         )
 
     @property
@@ -102,9 +147,11 @@ def load_lease(conversation: Conversation) -> Lease:
         conversation,
         user,
         catalog_at(state),
-        History.load(conversation),
+        History.load(conversation, conversation.history_from, conversation.message_count),
+        Archive(conversation),
         open_breakers(state),
         not conversation.rounds and spending.day_is_spent(user.pk),
+        memories_of(user) if not conversation.rounds or "recalled" in conversation.focus else (),
     )
 
 

@@ -4,13 +4,16 @@ import asyncio
 import copy
 from collections.abc import Callable
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from django.utils import translation
 
 from agent.lease import Lease
+from agent.memory.reuse import is_reusable, reuse
 from agent.model.transcript import Finish, Reply
 from agent.moves import MOVES
 from agent.vetting import block, block_for, checking_time, checks_timed_out, new_call, vet_call
+from storage.threads import telling_outages_apart
 from tools import running
 from tools.code_checks import has_code_checks
 from tools.errors import Code, ToolError
@@ -18,9 +21,18 @@ from tools.models import CallState, ToolCall
 from tools.specs import Permission
 
 MAX_CALLS = 32
-# Each of these threads may hold a database connection, and one tool cannot take them all.
-_threads = asyncio.Semaphore(24)
-_threads_by_tool: dict[str, asyncio.Semaphore] = {}
+
+
+class _Places:
+    """Each of these threads may hold a database connection, and one tool cannot take them all."""
+
+    def __init__(self) -> None:
+        self.threads = asyncio.Semaphore(24)
+        self.by_tool: dict[str, asyncio.Semaphore] = {}
+
+
+# An eval has a loop of its own, and a semaphore belongs to one.
+_places: WeakKeyDictionary[asyncio.AbstractEventLoop, _Places] = WeakKeyDictionary()
 
 
 async def vet_calls(lease: Lease, reply: Reply, signature: str) -> list[ToolCall]:
@@ -45,11 +57,21 @@ async def vet_calls(lease: Lease, reply: Reply, signature: str) -> list[ToolCall
 
 async def _vet_safely(lease: Lease, call: ToolCall) -> ToolCall:
     # On a copy, which code that overruns its time can no longer spoil.
-    vet = partial(MOVES.get(call.tool_name, vet_call), lease, copy.copy(call))
+    vet = partial(MOVES.get(call.tool_name, _vet_or_reuse), lease, copy.copy(call))
     try:
         return vet() if _is_quick(lease, call) else await _off_the_loop(lease, call.tool_name, vet)
     except Exception as error:
         return block_for(call, error)
+
+
+def _vet_or_reuse(lease: Lease, call: ToolCall) -> ToolCall:
+    call = vet_call(lease, call)
+    if call.state == CallState.QUEUED and not lease.is_rehearsal:
+        tool = lease.catalog.tools[call.tool_name]
+        if is_reusable(tool, lease.catalog, lease.conversation.workflows):
+            with telling_outages_apart():
+                reuse(call, tool, lease.user.pk)
+    return call
 
 
 def _is_quick(lease: Lease, call: ToolCall) -> bool:
@@ -64,20 +86,22 @@ def _is_quick(lease: Lease, call: ToolCall) -> bool:
     ):
         return False
     plain = tool.spec.permission is Permission.READONLY and tool.spec.ungrounded == "block"
+    plain &= not tool.spec.cache_seconds
     return plain and len(call.arguments_text) < 2000 and not lease.conversation.history_from
 
 
 async def _off_the_loop(lease: Lease, name: str, vet: Callable[[], ToolCall]) -> ToolCall:
     tool = lease.catalog.tools.get(name)
-    share = _threads_by_tool.setdefault(name if tool else "", asyncio.Semaphore(8))
     loop = asyncio.get_running_loop()
+    places = _places.get(loop) or _places.setdefault(loop, _Places())
+    share = places.by_tool.setdefault(name if tool else "", asyncio.Semaphore(8))
     try:
         async with asyncio.timeout(checking_time(lease, name)):
             # The tool's share is held until the thread ends, which bounds those left behind.
             await share.acquire()
             job = None
             try:
-                async with _threads:
+                async with places.threads:
                     job = running.start(translation.override(lease.conversation.language)(vet))
                     job.add_done_callback(lambda _: loop.call_soon_threadsafe(share.release))
                     vetted: ToolCall = await asyncio.wrap_future(job)

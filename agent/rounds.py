@@ -5,14 +5,16 @@ from django.utils.translation import gettext as _
 from agent import asking
 from agent.consulting import consult
 from agent.drafts import Drafter
+from agent.focusing import note_calls, refocus
 from agent.follow_ups import own_call, waiting_for_value
 from agent.lease import Lease
 from agent.limits import limit_reached
 from agent.model.fallback import Models
 from agent.model.transcript import Call, Fault, Finish, ModelError, Reply
-from agent.moves import ASK_FOR_PERSON
+from agent.moves import ASK_FOR_PERSON, REMEMBER
 from agent.notices import MODEL_IS_DOWN, fault_notice, limit_notice, with_reassurance
 from agent.proposals import vet_calls
+from agent.remembering import attend_to_message, keep_conclusion
 from agent.steps import Step
 from agent.summaries import summarise_results
 from agent.vetting import block, new_call
@@ -23,55 +25,79 @@ from tools.models import CallState, ToolCall
 
 
 async def play_round(lease: Lease, models: Models) -> Step:
-    signature = models.first().endpoint.signature
+    step, signature = Step(), models.first().endpoint.signature
+    if reply := own_call(lease, signature):
+        await _take_own_call(lease, step, reply, signature)
+    else:
+        await refocus(lease, step)
+        attend_to_message(lease, step)
+        if not step.choices:
+            await _take_models_move(lease, step, models)
+    step.focus, step.tokens = lease.focus.as_json(), lease.tokens
+    return step
+
+
+async def _take_own_call(lease: Lease, step: Step, reply: Reply, signature: str) -> None:
+    [call] = step.calls = await vet_calls(lease, reply, signature)
+    # Offering it again does not let the operator who first proposed it approve it.
+    call.proposed_by_id = lease.conversation.follow_up.get("proposer")
+    if asking.is_ungrounded(call):
+        _ask(step, call)
+
+
+async def _take_models_move(lease: Lease, step: Step, models: Models) -> None:
     previous = lease.history.latest_calls
     stuck = [call for call in previous if asking.is_ungrounded(call)]
-    step = Step()
-    reply = own_call(lease, signature)
-    ours = reply is not None
-    if reply is None:
-        if limit := limit_reached(lease):
-            can_ask = stuck and limit in (Reason.ROUNDS, Reason.RETRIES)
-            return _ask(step, stuck[0]) if can_ask else _at_limit(step, limit)
-        await summarise_results(lease, models, previous)
-        # After an invented id the reply is not streamed, because it may have to be withheld.
-        drafter = Drafter(lease.conversation, silent=bool(stuck))
-        try:
-            reply, signature = await consult(lease, models, drafter, step)
-        except ModelError as error:
-            step.trace |= {"fault": error.fault, "detail": ascii(str(error))[1:-1]}
-            step.failed, step.notice = True, fault_notice(error.fault)
-            if error.fault is Fault.FILTERED:  # Left in, it would fail every later turn too.
-                step.withdrawn = lease.history.unanswered_messages()
-            step.handoff = Reason.MODEL_DOWN if error.fault in MODEL_IS_DOWN else None
-            return step
-        finally:
-            step.tokens = lease.tokens
-        step.message_id = drafter.message_id
+    if limit := limit_reached(lease):
+        can_ask = stuck and limit in (Reason.ROUNDS, Reason.RETRIES)
+        return _ask(step, stuck[0]) if can_ask else _at_limit(step, limit)
+    await summarise_results(lease, models, previous)
+    # After an invented id the reply is not streamed, because it may have to be withheld.
+    drafter = Drafter(lease.conversation, silent=bool(stuck) or lease.is_rehearsal)
+    try:
+        reply, signature = await consult(lease, models, drafter, step)
+    except ModelError as error:
+        return _model_failed(lease, step, error)
     if reply.leaked and not reply.calls:
         return _misconfigured(lease, step, reply)
-    step.text, step.extras = reply.text, {signature: reply.extras} if reply.extras else None
+    step.message_id, step.text = drafter.message_id, reply.text
+    step.extras = {signature: reply.extras} if reply.extras else None
     step.calls = await vet_calls(lease, reply, signature)
-    if ours:  # Offering it again does not let the operator who first proposed it approve it.
-        step.calls[0].proposed_by_id = lease.conversation.follow_up.get("proposer")
-    if any(c.tool_name == ASK_FOR_PERSON and c.state == CallState.SUCCEEDED for c in step.calls):
+    note_calls(lease, step)
+    for call in _moves(step, REMEMBER):
+        keep_conclusion(lease, step, call.arguments["text"])
+    return _conclude(step, reply, stuck, previous)
+
+
+def _conclude(step: Step, reply: Reply, stuck: list[ToolCall], previous: list[ToolCall]) -> None:
+    if _moves(step, ASK_FOR_PERSON):
         step.handoff = Reason.MODEL_ASKED
         for call in step.calls:
             if call.state in IN_FLIGHT:
                 block(call, "handoff", ToolError(Code.CANCELLED, "A person is taking over."))
     elif stuck and not step.calls:
         _take_over_question(step, stuck, previous)
-    elif (stuck or ours) and all(map(asking.is_ungrounded, step.calls)):
+    elif stuck and all(map(asking.is_ungrounded, step.calls)):
         step.text = ""
         _ask(step, step.calls[0])
     elif reply.finish is Finish.CUT_OFF and not step.calls:
         step.notice = _("The answer reached its length limit and was cut short.")
-    return step
 
 
-def _ask(step: Step, call: ToolCall) -> Step:
+def _moves(step: Step, name: str) -> list[ToolCall]:
+    return [c for c in step.calls if c.tool_name == name and c.state == CallState.SUCCEEDED]
+
+
+def _model_failed(lease: Lease, step: Step, error: ModelError) -> None:
+    step.trace |= {"fault": error.fault, "detail": ascii(str(error))[1:-1]}
+    step.failed, step.notice = True, fault_notice(error.fault)
+    if error.fault is Fault.FILTERED:  # Left in, it would fail every later turn too.
+        step.withdrawn, step.rows = lease.history.unanswered_messages(), []
+    step.handoff = Reason.MODEL_DOWN if error.fault in MODEL_IS_DOWN else None
+
+
+def _ask(step: Step, call: ToolCall) -> None:
     step.question, step.follow_up = asking.question_for(call), waiting_for_value(call)
-    return step
 
 
 def _take_over_question(step: Step, stuck: list[ToolCall], previous: list[ToolCall]) -> None:
@@ -86,13 +112,12 @@ def _take_over_question(step: Step, stuck: list[ToolCall], previous: list[ToolCa
         step.text, step.follow_up = asking.question_for(stuck[0]), waiting_for_value(stuck[0])
 
 
-def _at_limit(step: Step, limit: Reason) -> Step:
-    step.failed, step.trace, step.notice = True, {"fault": limit}, limit_notice(limit)
+def _at_limit(step: Step, limit: Reason) -> None:
+    step.failed, step.notice, step.trace["fault"] = True, limit_notice(limit), limit
     step.handoff = limit
-    return step
 
 
-def _misconfigured(lease: Lease, step: Step, reply: Reply) -> Step:
+def _misconfigured(lease: Lease, step: Step, reply: Reply) -> None:
     detail = (
         "The provider is set up wrongly: it sent a tool call as plain text. "
         "Turn on its tool-call parser, or use a chat template that supports tools."
@@ -102,4 +127,3 @@ def _misconfigured(lease: Lease, step: Step, reply: Reply) -> Step:
     step.calls, step.failed = [call], True
     step.trace |= {"fault": "misconfigured", "detail": detail}
     step.notice = with_reassurance(_("The assistant's model is not set up to use tools."))
-    return step

@@ -19,6 +19,7 @@ from agent.rounds import play_round
 from agent.steps import Step, save_step
 from conversations.log import locked
 from conversations.models import LEASE, Conversation, TurnState
+from conversations.reading import NoConversation
 from storage.threads import in_database
 
 logger = logging.getLogger(__name__)
@@ -95,6 +96,8 @@ class Runner:
                 await in_database(save_step, lease.conversation, step)
         except (InterfaceError, OperationalError) as error:
             logger.warning("A round will be played again when the database is back: %s", error)
+        except NoConversation:  # It was erased meanwhile.
+            pass
         except Exception:
             logger.exception("A round of conversation %s failed.", conversation_id)
             await in_database(_fail_turn, conversation_id, fence)

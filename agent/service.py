@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+
+from django.db import InterfaceError, OperationalError
 
 from agent.model.fallback import Models
 from agent.model.status import ModelStatus, set_model_status
@@ -20,6 +22,8 @@ async def running_agent() -> AsyncIterator[None]:
     models = Models()
     if not models.main.endpoint.is_set:
         set_model_status(ModelStatus("not_set"))
+    with suppress(InterfaceError, OperationalError):  # The sweep asks again.
+        await models.refresh()
     runner = Runner(models)
 
     def deliver(hint: Hint, leased: Conversation | None) -> None:
@@ -29,7 +33,7 @@ async def running_agent() -> AsyncIterator[None]:
         if leased:
             runner.play(leased)
 
-    background = asyncio.gather(Listener(deliver).run(), sweep_for_ever(runner))
+    background = asyncio.gather(Listener(deliver).run(), sweep_for_ever(runner, models))
     try:
         yield
     finally:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from accounts import limits
 from accounts.errors import TooMany
-from accounts.models import User
+from accounts.models import Role, User
 from storage.threads import in_database
 
 if TYPE_CHECKING:
@@ -26,15 +26,19 @@ _unstored: Counter[str] = Counter()
 
 def count_message(actor: User) -> None:
     """Also for what else a customer does that makes work: asking for a person, editing a card."""
-    rate = settings.MESSAGE_RATE
-    if rate and (wait := limits.spend(f"messages:{actor.pk}", limits.Rate(*rate))):
-        message = _("You are sending messages too quickly. Try again in %(seconds)d s.")
-        raise TooMany(message % {"seconds": wait}, retry_after=wait)
+    rates = {"messages": settings.MESSAGE_RATE}
+    if actor.role == Role.VISITOR:
+        rates["visitor-messages"] = settings.VISITOR_MESSAGE_RATE
+    for name, rate in rates.items():
+        if rate and (wait := limits.spend(f"{name}:{actor.pk}", limits.Rate(*rate))):
+            message = _("You are sending messages too quickly. Try again in %(seconds)d s.")
+            raise TooMany(message % {"seconds": wait}, retry_after=wait)
 
 
 def count(lease: "Lease", tokens: int) -> None:
     lease.tokens += tokens
-    _unstored.update(dict.fromkeys(_daily_limits(lease.user.pk), tokens))
+    if not lease.is_rehearsal:
+        _unstored.update(dict.fromkeys(_daily_limits(lease.user.pk), tokens))
 
 
 def day_is_spent(user_id: int) -> bool:

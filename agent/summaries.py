@@ -30,7 +30,7 @@ async def summarise_results(lease: Lease, models: Models, calls: list[ToolCall])
         if call.result_truncated and call.summary is None
         if (tool := lease.catalog.tools.get(call.tool_name)) and tool.spec.summarize
     ]
-    if wanted:
+    if wanted and not lease.is_rehearsal:
         await asyncio.gather(*(_summarise(lease, models, call, budget) for call, budget in wanted))
 
 

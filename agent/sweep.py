@@ -15,6 +15,9 @@ from accounts import limits
 from agent.deliveries import deliver_due
 from agent.handoff import requeue_abandoned
 from agent.lease import lapsed_leases
+from agent.memory.keeping import forget_expired
+from agent.memory.summaries import summarise_quiet_conversations
+from agent.model.fallback import Models
 from agent.runner import Runner
 from agent.spending import store_counts
 from approvals.decisions import expire
@@ -41,15 +44,17 @@ _REPAIRS: dict[str, Callable[[Log, ToolCall], bool | None]] = {
 }
 
 
-async def sweep_for_ever(runner: Runner) -> None:
+async def sweep_for_ever(runner: Runner, models: Models) -> None:
     # Each part keeps its own time, so a backlog of calls cannot make a lease lapse.
     await asyncio.gather(
         _repeat(partial(_turns, runner), INTERVAL_SECONDS),
         _repeat(_calls, INTERVAL_SECONDS),
         _repeat(_sockets, INTERVAL_SECONDS),
+        _repeat(models.refresh, INTERVAL_SECONDS),
         _repeat(store_counts, INTERVAL_SECONDS),
         _repeat(deliver_due, INTERVAL_SECONDS),
         _repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
+        _repeat(partial(in_database, summarise_quiet_conversations), INTERVAL_SECONDS),
         _repeat(_leftovers, _TIDY_SECONDS),
     )
 
@@ -113,5 +118,6 @@ def _log_lengths(conversation_ids: list[str]) -> list[tuple[UUID, int]]:
 
 
 async def _leftovers() -> None:
+    await in_database(forget_expired)
     await in_database(limits.forget_ended_windows)
     await in_database(Session.objects.filter(expire_date__lt=timezone.now()).delete)

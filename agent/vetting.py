@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone, translation
@@ -33,15 +34,15 @@ logger = logging.getLogger(__name__)
 
 
 def new_call(lease: Lease, position: int, call: Call, signature: str = "") -> ToolCall:
-    conversation = lease.conversation
+    conversation, name = lease.conversation, lease.catalog.real_name(storable(call.name)[:200])
     return ToolCall(
         conversation_id=conversation.id,
         position=position,
         turn_id=conversation.turn_id,
         round=conversation.rounds + 1,
-        scene=conversation.scene,
+        scene=lease.scene_of(name),
         catalog_version=lease.catalog.version,
-        tool_name=lease.catalog.real_name(storable(call.name)[:200]),
+        tool_name=name,
         arguments_text=storable(call.arguments)[: MAX_LENGTH + 1],
         provider_id=storable(call.provider_id),
         extras={signature: call.extras} if call.extras else None,
@@ -96,23 +97,24 @@ def vet_now(lease: Lease, call: ToolCall, at_least: Permission = Permission.READ
 def vet_call(lease: Lease, call: ToolCall, at_least: Permission = Permission.READONLY) -> ToolCall:
     caller = ToolContext(lease.user, str(call.conversation_id), str(call.id))
 
-    def action(verdict: gate.Verdict) -> str:
-        return action_of(lease.user.pk, verdict.tool, verdict.arguments)
+    def has_unsettled_twin(verdict: gate.Verdict) -> bool:
+        call.action = action_of(lease.user.pk, verdict.tool, verdict.arguments)
+        return not lease.is_rehearsal and is_unsettled(call.action)
 
-    context = replace(
-        lease.gate_context, caller=caller, is_unsettled=lambda found: is_unsettled(action(found))
-    )
+    context = replace(lease.gate_context, caller=caller, is_unsettled=has_unsettled_twin)
     verdict = gate.judge(call.tool_name, call.arguments_text, context)
     verdict.at_least = at_least
     _note_verdict(call, verdict)
     try:
         if verdict.error:
             raise verdict.error
-        _admit(call, verdict, caller)
+        if lease.is_rehearsal:
+            _admit(call, verdict, verdict.arguments, {})
+        else:
+            _prepare(call, verdict, caller)
     except ToolError as error:
         error.or_try(lease.catalog.alternatives(call.tool_name, lease.user.role))
         return block(call, verdict.failed or "details", error)
-    call.action = action(verdict) if call.writes else None
     return call
 
 
@@ -136,16 +138,22 @@ def _note_verdict(call: ToolCall, verdict: gate.Verdict) -> None:
         call.retry_safe = spec.idempotent or not spec.writes
 
 
-def _admit(call: ToolCall, verdict: gate.Verdict, caller: ToolContext) -> None:
+def _prepare(call: ToolCall, verdict: gate.Verdict, caller: ToolContext) -> None:
     code = code_for(verdict.tool)
     if code is None:
         raise ToolError(Code.UNAVAILABLE, f"{call.tool_name} is not installed.", retryable=False)
     call.lock_key = lock_key(verdict.tool, code, caller, call.arguments)
+    whole, details = call.arguments, None
+    if verdict.permission is not Permission.READONLY:
+        whole, call.arguments = code.signature.spell_out(call.arguments)
+        details = code.ask(code.details, caller, call.arguments) if code.details else None
+    _admit(call, verdict, whole, details or {})
+
+
+def _admit(call: ToolCall, verdict: gate.Verdict, whole: dict[str, Any], details: Any) -> None:
     if verdict.permission is Permission.READONLY:
         call.state = CallState.QUEUED
         return
-    whole, call.arguments = code.signature.spell_out(call.arguments)
-    details = code.ask(code.details, caller, call.arguments) if code.details else None
     call.state = CallState.AWAITING_USER
     call.due_at = timezone.now() + timedelta(seconds=settings.CARD_TTL)
-    call.card = build_card(verdict, whole, details or {}, expires_at=call.due_at)
+    call.card = build_card(verdict, whole, details, expires_at=call.due_at)

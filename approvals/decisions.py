@@ -89,7 +89,7 @@ def decide(
             announce(log, current)
             return current
         if actor.pk == log.conversation.owner_id:
-            action = _decide_as_customer(log, current, actor, decision)
+            action = decide_as_customer(log, current, actor, decision)
         else:
             action = _decide_as_approver(log, current, actor, decision, storable(reason).strip())
         audited(log, action, actor, call=str(call.id), tool=call.tool_name)
@@ -113,7 +113,8 @@ def _take_edit(log: Log, call: ToolCall, edited: ToolCall) -> None:
     log.batch.change(call, card=edited.card | kept, **changes)
 
 
-def _decide_as_customer(log: Log, call: ToolCall, actor: User, decision: Decision) -> str:
+def decide_as_customer(log: Log, call: ToolCall, actor: User, decision: Decision) -> str:
+    """Returns the audit log's name for it."""
     if call.state == CallState.AWAITING_STAFF:
         error = ToolError(Code.CANCELLED, "The customer withdrew the request.")
         lifecycle.close(log, call, CallState.CANCELLED, error)

@@ -10,5 +10,6 @@ urlpatterns = [
     path("login/", signing_in.sign_in, name="login"),
     path("logout/", signing_in.sign_out, name="logout"),
     path("setup/<str:secret>/", signing_in.first_admin, name="setup"),
+    path("", include("chat.pages.account_urls")),
     path("api/v1/", include("chat.api.urls")),
 ]

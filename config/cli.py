@@ -20,7 +20,9 @@ usage: handrail COMMAND [--help]
   serve     run the web server
   worker    run a Celery worker, beside `serve` in production
   token     create a user if needed, and print an API token
-  catalog   import or export tools and scenes, or switch a tool off
+  catalog   import, export or lint tools and scenes, or switch a tool off
+  route     show the scene and tools that messages would get
+  eval      run eval cases
   replay    put recorded conversations through the gate
 
 Any other word is a Django management command; `handrail help` lists them."""

@@ -92,6 +92,8 @@ class Conversation(models.Model):
     failures_from = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
     workflows = JSONText(default=dict)
+    focus = JSONText(default=dict, help_text="Its scenes, the tools on offer and what is recalled.")
+    entities = JSONText(default=list, help_text="From the results before `history_from`.")
 
     turn_id = models.UUIDField(null=True)
     turn_state = models.CharField(max_length=16, choices=TurnState, default=TurnState.DONE)
@@ -162,6 +164,24 @@ class Message(models.Model):
                 name="message_client_id",
             ),
         ]
+        indexes = [
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(trace__isnull=False),
+                name="message_traced",
+            )
+        ]
+
+
+class Handoff(models.Model):
+    """A conversation passing from the assistant to people."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "handoffs", db_constraint=False)
+    turn_id = models.UUIDField(null=True)
+    reason = models.CharField(max_length=24, choices=Reason)
+    tool_name = models.TextField(blank=True, help_text="The tool whose failures caused it.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
 class LogEntry(models.Model):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import openai
 from django.conf import settings
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.roles import Role
@@ -69,7 +70,9 @@ def _first_request() -> Request:
     scene = catalog.scenes_for(Role.CUSTOMER)[0]
     tools = [tool.definition for tool in catalog.runnable([scene])]
     return Request(
-        instructions(catalog.assistant, scene, settings.TIME_ZONE), [Entry("user", "Hello")], tools
+        instructions(catalog.assistant, [scene], timezone.localtime()),
+        [Entry("user", "Hello")],
+        tools,
     )
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from django.db import connection, transaction
 from django.db.models import CharField, Model
 
-from storage.tables import Table, execute, on_postgresql, table_of
+from storage.tables import M, Table, execute, on_postgresql, table_of
 
 Statement = tuple[str, list[Any]]
 
@@ -24,6 +24,9 @@ class Batch:
     def insert(self, instance: Model) -> None:
         """The instance is written as it stands when the batch is."""
         self._inserts[type(instance)].append(instance)
+
+    def inserted(self, model: type[M]) -> list[M]:
+        return cast(list[M], self._inserts.get(model, []))
 
     def change(self, instance: Model, **changes: Any) -> None:
         vars(instance).update(changes)

@@ -10,7 +10,7 @@ for _name in list(os.environ):
         del os.environ[_name]
 _folder = tempfile.mkdtemp(prefix="handrail-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
-os.environ.update(HANDRAIL_DATA_DIR=_folder, HANDRAIL_DEMO="1")
+os.environ.update(HANDRAIL_DATA_DIR=_folder, HANDRAIL_DEMO="1", HANDRAIL_EMBEDDER="off")
 
 from config.settings import *  # noqa: E402, F403
 from config.settings import DATABASES  # noqa: E402

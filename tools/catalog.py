@@ -151,7 +151,9 @@ class Catalog:
 
     def runnable(self, scenes: Iterable[SceneSpec]) -> list[Tool]:
         """These scenes' working tools, always in the same order so that prompt caches hit."""
-        names = dict.fromkeys(name for scene in scenes for name in scene.tools)
+        return self.working(dict.fromkeys(name for scene in scenes for name in scene.tools))
+
+    def working(self, names: Iterable[str]) -> list[Tool]:
         tools = (self.tools[name] for name in names if name in self.tools)
         return [tool for tool in tools if tool.enabled and tool.can_run]
 

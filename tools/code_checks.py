@@ -19,7 +19,7 @@ def has_code_checks(name: str) -> bool:
 
 
 def hooks_allow(call: Verdict, context: GateContext) -> None:
-    for hook in registry.before_hooks if context.caller else ():
+    for hook in registry.before_hooks if context.caller and context.runs_code else ():
         assert context.caller
         seen = Call(context.caller, call.name, copy.deepcopy(call.arguments), context.confirmed)
         with _noting_doubts(call):
@@ -31,7 +31,7 @@ def hooks_allow(call: Verdict, context: GateContext) -> None:
 
 
 def validators_allow(call: Verdict, context: GateContext) -> None:
-    if context.caller and (code := registry.tools.get(call.name)):
+    if context.caller and context.runs_code and (code := registry.tools.get(call.name)):
         for validator in code.validators:
             with _noting_doubts(call):
                 code.ask(validator, context.caller, call.arguments)
@@ -41,7 +41,7 @@ def workflow_allows(call: Verdict, context: GateContext) -> None:
     for flow, step in steps_of(call.name) if context.caller else ():
         assert context.caller
         flow.require(step, context.progress, confirmed=context.confirmed)
-        if step.guard:
+        if step.guard and context.runs_code:
             facts = flow.facts(context.progress)
             with _noting_doubts(call):
                 registry.tools[call.name].ask(step.guard, context.caller, call.arguments, facts)

@@ -131,7 +131,7 @@ def _send(log: Log, call: ToolCall, pause: float = 0) -> None:
 
 
 def _enter(log: Log, call: ToolCall, state: CallState) -> None:
-    log.batch.change(call, state=state)
+    log.batch.change(call, state=state, error_code=call.code_of_error())
     if state not in IN_FLIGHT and not call.answered_as:
         _answer(log, call)
     announce(log, call)

@@ -1,11 +1,13 @@
 """What the end of an attempt means for its call: a result, another attempt, or doubt."""
 
 import random
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 
 from conversations.log import Log, apply
+from conversations.reading import NoConversation
 from storage.fields import storable
 from tools import lifecycle
 from tools.catalog_store import current_catalog
@@ -43,7 +45,9 @@ def record_outcome(
         lifecycle.carry_on(log)
         return call.state == CallState.QUEUED
 
-    return apply(claimed.conversation, record)
+    with suppress(NoConversation):  # It was erased while the tool ran.
+        return apply(claimed.conversation, record)
+    return False
 
 
 def _cancel_later_writes(log: Log, call: ToolCall) -> None:

@@ -38,6 +38,8 @@ class GateContext:
     caller: ToolContext | None = None
     is_unsettled: Callable[["Verdict"], bool] | None = None
     confirmed: bool = False
+    runs_code: bool = True
+    """False in an eval, where the deployment's own checks might touch real data."""
 
 
 @dataclass

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from tools.specs import SceneSpec
+
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -21,6 +23,10 @@ def humanize(name: str) -> str:
     words = re.split(r"[\W_]+", _WORD_START.sub(" ", name).lower())
     text = " ".join({"id": "ID", "ids": "IDs"}.get(word, word) for word in words if word)
     return text[:1].upper() + text[1:] or name
+
+
+def scene_title(scene: SceneSpec) -> str:
+    return translated(scene.title) or humanize(scene.name)
 
 
 def placeholders(template: str) -> set[str]:

@@ -15,6 +15,7 @@ from admin_console.pages.calls import shown_call
 from admin_console.pages.frame import listing_asked, staff_member, staff_page
 from admin_console.pages.tool_form import fields_of
 from agent.brief import brief_of, staff_thread
+from agent.memory.keeping import remembered_about
 from agent.operating import tools_for
 from conversations.inbox import earlier_conversations, inbox_page
 from conversations.models import Conversation
@@ -80,5 +81,6 @@ def _opened(request: HttpRequest, conversation_id: UUID) -> dict[str, Any]:
         "mine": conversation.assignee_id == request.user.pk,
         "thread": [(message, [shown_call(call) for call in calls]) for message, calls in thread],
         "brief": brief_of(thread),
+        "memories": remembered_about(conversation.owner)[:20],
         "earlier": earlier_conversations(conversation),
     }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from chat.api import views
+from chat.api import memories, views
 
 app_name = "api"
 urlpatterns = [
@@ -14,5 +14,8 @@ urlpatterns = [
     path("conversations/<uuid:conversation_id>/handoff/", views.request_person, name="handoff"),
     path("conversations/<uuid:conversation_id>/release/", views.release, name="release"),
     path("conversations/<uuid:conversation_id>/read/", views.read, name="read"),
+    path("memories/", memories.listing, name="memories"),
+    path("memories/forget/", memories.forget, name="forget_all"),
+    path("memories/<uuid:memory_id>/forget/", memories.forget, name="forget"),
     path("model/", views.model, name="model"),
 ]

@@ -10,16 +10,17 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.models import User
+from agent.memory.recall import is_remembered
 from agent.model.status import model_status
 from chat.pages.access import signed_in
-from chat.pages.topics import topics_for
+from chat.pages.topics import pinned_title, topics_for
 from conversations.reading import events_after, get_conversation, own_conversations
 
 
 @require_safe
 @login_required
 def new(request: HttpRequest) -> HttpResponse:
-    return _chat_page(request, events=[], topics=list(topics_for(signed_in(request)).values()))
+    return _chat_page(request, events=[], topics=topics_for(signed_in(request)))
 
 
 @require_safe
@@ -27,12 +28,11 @@ def new(request: HttpRequest) -> HttpResponse:
 def existing(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     user = signed_in(request)
     conversation = get_conversation(conversation_id=conversation_id, actor=user)
-    topics = topics_for(user)
     return _chat_page(
         request,
         conversation=conversation,
         events=events_after(conversation.id, 0),
-        topic=topics.get(conversation.scene) if len(topics) > 1 else None,
+        topic=pinned_title(conversation.scene),
         read_only=conversation.owner_id != user.pk,
     )
 
@@ -51,6 +51,7 @@ def model(request: HttpRequest) -> HttpResponse:
 
 def _chat_page(request: HttpRequest, **context: Any) -> HttpResponse:
     context |= _listing(signed_in(request), request.path)
+    context["remembers"] = is_remembered(signed_in(request))
     return render(request, "chat/chat.html", {**context, "model": model_status()})
 
 

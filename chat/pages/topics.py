@@ -2,26 +2,27 @@ from dataclasses import dataclass
 
 from accounts.models import User
 from tools.catalog_store import current_catalog
-from tools.wording import humanize, translated
+from tools.wording import scene_title, translated
+
+_TOPICS, _EXAMPLES = 4, 3
 
 
 @dataclass(frozen=True)
 class Topic:
-    """A scene as a customer sees it."""
+    """A scene's suggested first messages."""
 
-    name: str
     title: str
-    description: str
     examples: list[str]
 
 
-def topics_for(user: User) -> dict[str, Topic]:
-    return {
-        scene.name: Topic(
-            name=scene.name,
-            title=translated(scene.title) or humanize(scene.name),
-            description=translated(scene.description),
-            examples=[translated(example) for example in scene.examples],
-        )
-        for scene in current_catalog().scenes_for(user.role)
-    }
+def topics_for(user: User) -> list[Topic]:
+    scenes = [scene for scene in current_catalog().scenes_for(user.role) if scene.examples]
+    return [
+        Topic(scene_title(scene), [translated(text) for text in scene.examples[:_EXAMPLES]])
+        for scene in scenes[:_TOPICS]
+    ]
+
+
+def pinned_title(scene_name: str) -> str:
+    scene = current_catalog().scenes.get(scene_name)
+    return scene_title(scene) if scene else ""

@@ -91,6 +91,7 @@ REPEAT_LIMIT = env.count("HANDRAIL_REPEAT_LIMIT", 3, least=2)
 BREAKER_FAULTS = env.count("HANDRAIL_BREAKER_FAULTS", 5)
 BREAKER_PAUSE = env.seconds("HANDRAIL_BREAKER_PAUSE", 30)
 RESULT_CHARS = env.count("HANDRAIL_RESULT_CHARS", 3000, least=200)
+MEMORY_DAYS: Any = env.limit("HANDRAIL_MEMORY_DAYS", 90)
 CARD_TTL = env.seconds("HANDRAIL_CARD_TTL", 1800)
 MESSAGE_RATE = env.rate("HANDRAIL_RATE_LIMIT", "30/min")
 CONVERSATION_TOKENS = env.limit("HANDRAIL_CONVERSATION_TOKENS", 2_000_000)
@@ -157,9 +158,11 @@ INSTALLED_APPS = [
     "django_htmx",
     "config",
     *(["demo"] if DEMO else []),
+    "chat.widget",
     "insights",
     "evals",
     "agent.memory",
+    "agent.routing",
     "tools.connectors",
     "tools",
     "conversations",

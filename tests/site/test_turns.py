@@ -86,6 +86,7 @@ def test_the_prompt_ends_with_the_customers_date_and_time_zone(model, customer):
     assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == [
         "get_order",
         "ask_for_person",
+        "remember",
     ]
 
 

@@ -42,7 +42,8 @@ def wait_until(condition, seconds=20, what="the condition"):
 
 def clean_environment(**variables):
     ours = ("HANDRAIL_", "OPENAI_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "PYTHONPATH")
-    return {k: v for k, v in os.environ.items() if not k.startswith(ours)} | variables
+    others = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
+    return others | {"HANDRAIL_EMBEDDER": "off"} | variables
 
 
 def production_servers(stack):

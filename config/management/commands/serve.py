@@ -15,7 +15,7 @@ from django.urls import get_resolver
 from filelock import FileLock, Timeout
 
 from accounts.first_admin import issue_setup_secret
-from agent.model.client import Endpoint
+from agent.model.endpoints import endpoints_in_force
 from config.asgi import application
 from config.celery import app
 from config.http import MAX_BODY_BYTES
@@ -25,7 +25,7 @@ from tools.registry import registry
 from tools.supervisor import supervisor
 
 _NO_MODEL = """\
-No model is set, so the assistant cannot answer yet. Set these and start again:
+No model is set, so the assistant cannot answer yet. Set one in the console, or start with:
   HANDRAIL_MODEL    the model's name
   OPENAI_API_KEY    its key, if it needs one
   OPENAI_BASE_URL   its address, unless it is OpenAI's, e.g. http://localhost:11434/v1 for Ollama
@@ -47,7 +47,7 @@ class Command(BaseCommand):
             listener = stack.enter_context(_listen(host, port))
             load_tools()
             prepare_database()
-            store_declarations(registry)
+            self.deploy()
             if settings.EMBEDDED:
                 stack.enter_context(_embedded_worker())
             settings.SITE_URL = _address(host, listener).rstrip("/")
@@ -55,14 +55,20 @@ class Command(BaseCommand):
             connection.close()
             _run(application, listener)
 
+    def deploy(self) -> None:
+        store_declarations(registry)
+
     @contextmanager
     def alongside(self, address: str) -> Iterator[None]:
         """Greet the user, and hold whatever else lives as long as the server."""
         self.say(f"Handrail is at {address}")
         if secret := issue_setup_secret():
             self.say(f"Create the first admin with this one-time link: {address}setup/{secret}/")
-        if not Endpoint.from_settings().is_set:
+        endpoints = endpoints_in_force()
+        if not endpoints.main.is_set:
             self.say(_NO_MODEL)
+        elif "main" in endpoints.from_console and settings.MODEL_NAME:
+            self.say("The model that is set in the console is used, and not HANDRAIL_MODEL.")
         yield
 
     def say(self, text: str) -> None:

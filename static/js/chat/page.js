@@ -6,12 +6,13 @@ import { keepOpen } from "../socket.js";
 import { announce } from "./announcer.js";
 import { Composer } from "./composer.js";
 import { Handoff } from "./handoff.js";
+import { offerMemory } from "./memory.js";
 import { Outbox } from "./outbox.js";
 import { stayAtEnd } from "./scrolling.js";
 import { refreshLists } from "./sidebar.js";
 import { Thread } from "./thread.js";
 import { readWhileLooking } from "./unread.js";
-import { offerTopics, startConversation } from "./welcome.js";
+import { offerSuggestions, startConversation } from "./welcome.js";
 
 const SETTLED = ["succeeded", "failed", "unknown"];
 
@@ -20,13 +21,14 @@ let conversationId = dataset.conversation;
 let outbox, jumpToEnd, noteNews;
 let starting = false;
 
-const thread = new Thread();
+const thread = new Thread({ onChoose: send });
 const composer =
   "readOnly" in dataset ? null : new Composer(conversationId, { onSend: sendTyped, onStop: stop });
 const handoff = composer && new Handoff({ onAsk: askForPerson, onRelease: release });
 
+offerMemory();
 if (conversationId) open();
-else offerTopics(send);
+else offerSuggestions(send);
 
 function open() {
   outbox = new Outbox(conversationId, {

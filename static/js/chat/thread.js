@@ -1,5 +1,6 @@
 import { byId, clone, fill, showState, slot } from "../dom.js";
 import { createCard, updateCard } from "./card.js";
+import { createChoices } from "./choices.js";
 import { Draft } from "./draft.js";
 import { showMarkdown } from "./markdown.js";
 
@@ -14,6 +15,12 @@ export class Thread {
   #cards = new Map();
   #working = new Set();
   #turn = "done";
+  #choices;
+  #onChoose;
+
+  constructor({ onChoose }) {
+    this.#onChoose = onChoose;
+  }
 
   get isThinking() {
     return this.#turn === "running" && !this.#draft.isShowing;
@@ -36,6 +43,8 @@ export class Thread {
         return this.#showCall(data);
       case "card":
         return this.#showCard(data);
+      case "choices":
+        return (this.#choices = this.#log.appendChild(createChoices(data, this.#onChoose)));
       case "turn":
         return this.#moveTurn(data);
     }
@@ -43,6 +52,7 @@ export class Thread {
 
   #addMessage({ id, role, text }) {
     this.#draft.finish(id);
+    this.#choices?.remove();
     const message = this.#log.appendChild(clone(`message-${role}`));
     if (role === "assistant") showMarkdown(slot(message, "text"), text);
     else fill(message, { text });

@@ -11,7 +11,7 @@ export function readWhileLooking(conversationId) {
 
   async function settle() {
     if (!unread) return;
-    if (!document.hidden) {
+    if (!document.hidden && !("closed" in document.body.dataset)) {
       unread = false;
       await post(`conversations/${conversationId}/read/`).catch(() => (unread = true));
     }

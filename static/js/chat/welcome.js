@@ -3,36 +3,29 @@
 import { post } from "../api.js";
 import { byId } from "../dom.js";
 
-export function offerTopics(onSuggestion) {
-  const form = byId("welcome");
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("change", ({ target }) => {
-    for (const group of form.querySelectorAll("[data-scene]")) {
-      group.hidden = group.dataset.scene !== target.value;
-    }
-  });
-  for (const button of form.querySelectorAll(".suggestion")) {
+export function offerSuggestions(onSuggestion) {
+  for (const button of byId("welcome").querySelectorAll(".suggestion")) {
     button.addEventListener("click", () => onSuggestion(button.value));
   }
 }
 
-/** Create a conversation on the chosen topic, turn this page into its own, and return its id. */
+/** Create a conversation, turn this page into its own, and return its id. */
 export async function startConversation() {
-  const form = byId("welcome");
-  const { id } = await create(new FormData(form).get("scene"));
-  byId("topic").textContent = form.querySelector(":checked")?.dataset.title ?? "";
-  form.remove();
+  const { id } = await create();
+  byId("welcome").remove();
   byId("thread").hidden = false;
-  history.replaceState(null, "", `/conversations/${id}/`);
+  byId("chat").dataset.conversation = id;
+  // Inside another site, the address stays that of the widget's frame.
+  if (window === top) history.replaceState(null, "", `/conversations/${id}/`);
   return id;
 }
 
-async function create(scene) {
+async function create() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   try {
-    return await post("conversations/", { scene, time_zone: timeZone });
+    return await post("conversations/", { time_zone: timeZone });
   } catch (error) {
     if (error.code !== "unknown_time_zone") throw error;
-    return post("conversations/", { scene });
+    return post("conversations/");
   }
 }

@@ -1,0 +1,69 @@
+"""Putting a request together. A past one is rebuilt by the same code, from its trace."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import zip_longest
+from typing import Any
+
+from agent import budget, prompt
+from agent.history import History
+from agent.memory import entities
+from agent.memory.models import Memory
+from agent.memory.notes import memory_note
+from agent.model.transcript import Entry, Request
+from tools.catalog import Catalog
+from tools.specs import SceneSpec
+
+# The entities of forgotten results get this share of the room.
+_ENTITY_SHARE = 10
+
+
+@dataclass(frozen=True)
+class Ingredients:
+    catalog: Catalog
+    scenes: Sequence[SceneSpec]
+    definitions: list[dict[str, Any]]
+    history: History
+    entities: list[entities.Entity]
+    memories: Sequence[Memory]
+    now: datetime
+    """In the customer's time zone."""
+
+
+@dataclass(frozen=True)
+class Composed:
+    request: Request
+    history_from: int
+    entities: list[entities.Entity]
+    """With those of the results that this request has had to leave out."""
+
+
+def compose(given: Ingredients, *, signature: str, room: int, bridged: bool) -> Composed:
+    history = given.history
+    whole = Request(
+        prompt.instructions(given.catalog.assistant, given.scenes, given.now),
+        history.entries(signature, given.catalog),
+        given.definitions,
+    )
+    known, request, dropped = given.entities, whole, 0
+    while True:  # What is dropped lengthens the note, which may push out more.
+        note = memory_note(given.memories, known, given.now, room // _ENTITY_SHARE)
+        request = budget.fit(request, room - budget.estimate(note))
+        if len(whole.entries) - len(request.entries) == dropped:
+            break
+        dropped = len(whole.entries) - len(request.entries)
+        kept = {entry.position for entry in request.entries}
+        gone = [call for call in history.all_calls if call.message_position not in kept]
+        known = entities.with_results_of(gone, given.entities)
+    entries = [*([Entry("user", note)] if note else []), *request.entries]
+    sent = replace(request, entries=list(_bridged(entries)) if bridged else entries)
+    return Composed(sent, request.entries[0].position, known)
+
+
+def _bridged(entries: list[Entry]) -> Iterator[Entry]:
+    """Mistral refuses a customer's message straight after a result, as when it cancels a card."""
+    for entry, following in zip_longest(entries, entries[1:]):
+        yield entry
+        if entry.calls and following and following.role == "user":
+            yield Entry("assistant", "…")

@@ -1,0 +1,123 @@
+"""Routing inside a turn: which tools to offer, when to ask, and what to make of a miss."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from agent import asking
+from agent.lease import Lease
+from agent.routing import router
+from agent.routing.models import Miss
+from agent.steps import Step
+from conversations.models import Author
+from tools.models import ToolCall
+from tools.wording import scene_title
+
+_MISS_TEXT = 500
+_FOUND_AT_ONCE = 5
+
+
+async def refocus(lease: Lease, step: Step) -> None:
+    """Route what the customer has just written. In doubt, the step becomes a question."""
+    focus = lease.focus
+    was_asked, chosen = bool(focus.choices), focus.chosen
+    focus.choices, focus.chosen = {}, ""
+    # A turn may also begin with no message, or the catalog outgrow one list in the middle of it.
+    if not lease.is_routed or (focus.is_set and not lease.has_new_message):
+        return
+    route = await router.route_off_loop(
+        lease.catalog,
+        lease.user.role,
+        lease.history.request_text(),
+        focus.carried or None,
+        scene=chosen,
+    )
+    step.trace["routing"] = _trace(route)
+    if route.decision == "clarify" and not was_asked and _may_ask(lease):
+        focus.choices = _choices(lease, route.options)
+    if focus.choices:
+        step.question, step.choices = _("Which of these is it about?"), list(focus.choices)
+        return
+    focus.carried, focus.is_set = route.memory, True
+    # With nothing to call, the list stays as it was: empty, or as the provider has it cached.
+    if route.decision != "none":
+        kept = focus.found if route.scene in focus.scenes else []
+        focus.scenes, focus.offered, focus.found = route.active, route.offered, []
+        focus.scores = {name: round(score, 4) for name, score in route.tools}
+        widen(lease, kept)
+    if chosen:
+        step.rows.append(_miss(lease, Miss.Kind.CLARIFIED, chosen=chosen))
+
+
+def note_calls(lease: Lease, step: Step) -> None:
+    """Give each call its score, and make good and record what routing had missed."""
+    if not lease.is_routed:
+        return
+    wanted: list[str] = []
+    for call in step.calls:
+        call.choice_score = lease.focus.scores.get(call.tool_name)
+        if "found" in call.gate:
+            wanted += call.gate["found"]
+            step.rows.append(_miss(lease, Miss.Kind.SEARCHED, tool=next(iter(wanted), "")))
+        elif _was_missed(lease, call):
+            call.gate["missed"] = True
+            wanted.append(call.tool_name)
+            step.rows.append(_miss(lease, Miss.Kind.UNOFFERED, tool=call.tool_name))
+    widen(lease, wanted)
+
+
+def find_more(lease: Lease, query: str) -> list[str]:
+    found = router.search(lease.catalog, lease.user.role, query, lease.focus.offered)
+    return [name for name, _score in found[:_FOUND_AT_ONCE]]
+
+
+def widen(lease: Lease, names: Iterable[str]) -> None:
+    """Offer these too, in place of the tools with the lowest scores."""
+    focus = lease.focus
+    new = [name for name in dict.fromkeys(names) if name not in focus.offered][: router.MAX_TOOLS]
+    by_score = sorted(focus.offered, key=lambda name: -focus.scores.get(name, 0))
+    staying = by_score[: router.MAX_TOOLS - len(new)]
+    focus.offered = [*(name for name in focus.offered if name in staying), *new]
+    focus.found = [name for name in (*focus.found, *new) if name in focus.offered]
+
+
+def _was_missed(lease: Lease, call: ToolCall) -> bool:
+    is_usable = "switched_on" in call.gate["passed"]
+    return is_usable and call.tool_name not in lease.focus.offered
+
+
+def _may_ask(lease: Lease) -> bool:
+    """A message that answers the assistant's question, or interrupts its work, is not in doubt."""
+    said = (m for m in reversed(lease.history.messages) if m.role != Author.USER)
+    last = next(said, None)
+    return last is None or not (asking.asks(last.text[-200:]) or lease.history.calls_of(last))
+
+
+def _choices(lease: Lease, names: list[str]) -> dict[str, str]:
+    scenes = (lease.catalog.scenes[name] for name in names)
+    choices = {scene_title(scene): scene.name for scene in scenes}
+    return choices if len(choices) > 1 else {}
+
+
+def _trace(route: router.Route) -> dict[str, Any]:
+    return {
+        "decision": route.decision,
+        "scene": route.scene,
+        "scenes": [[name, round(score, 4)] for name, score in route.scenes[:5]],
+        "tools": [[name, round(score, 4)] for name, score in route.tools],
+        "method": route.method,
+        "ms": round(route.ms, 1),
+    }
+
+
+def _miss(lease: Lease, kind: Miss.Kind, **fields: str) -> Miss:
+    return Miss(
+        conversation_id=lease.conversation.id,
+        turn_id=lease.conversation.turn_id,
+        kind=kind,
+        text=lease.history.request_text()[:_MISS_TEXT],
+        scene=next(iter(lease.focus.scenes), ""),
+        offered=lease.focus.offered,
+        **fields,
+    )

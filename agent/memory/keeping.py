@@ -1,0 +1,45 @@
+"""Seeing and deleting memories, and keeping their number down."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet, Window
+from django.db.models.functions import RowNumber
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.errors import NotFound
+from accounts.models import User
+from agent.memory.models import Memory
+
+PER_TOPIC = 20
+
+
+def remembered_about(user: User) -> QuerySet[Memory]:
+    """Newest first."""
+    live = Memory.objects.filter(owner=user, expires_at__gt=timezone.now())
+    return live.exclude(text="").order_by("-created_at")
+
+
+def forget(*, actor: User, memory_id: UUID | None = None) -> None:
+    """One of the actor's own memories, or with no id all of them."""
+    chosen = Memory.objects.filter(owner=actor).exclude(text="")
+    chosen = chosen.filter(pk=memory_id) if memory_id else chosen
+    with transaction.atomic():
+        count = chosen.filter(topic=Memory.Topic.SUMMARY).update(text="") + chosen.delete()[0]
+    if memory_id and not count:
+        raise NotFound("no_memory", _("There is no such memory."))
+
+
+def keep_within_limits(owners: Collection[int]) -> None:
+    """The newest of each topic stay. The model's inferences cannot push out a customer's facts."""
+    groups = [F("owner"), F("topic"), F("kind")]
+    place = Window(RowNumber(), partition_by=groups, order_by="-created_at")
+    theirs = Memory.objects.filter(owner__in=owners).exclude(text="").annotate(place=place)
+    if surplus := list(theirs.filter(place__gt=PER_TOPIC).values_list("id", flat=True)):
+        Memory.objects.filter(pk__in=surplus).delete()
+
+
+def forget_expired() -> None:
+    Memory.objects.filter(expires_at__lt=timezone.now()).delete()

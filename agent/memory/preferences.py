@@ -1,0 +1,80 @@
+"""Making a memory of what a customer said, or of what the model concluded."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from agent.memory.models import Memory
+from conversations.models import Conversation, Message
+from storage.fields import storable
+from tools.provenance import fold
+
+MAX_CHARS = 300
+_INFERENCE_DAYS = 30
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+# Plain enough to need no model. Any other wording is left to the model's `remember`.
+_LASTING = re.compile(
+    r"^(?:(?:also|and|oh|please|btw)\W+)*"
+    r"(?:remember (?:that|i|my|to)\b|from now on\b|in (?:the )?future,"
+    r"|i (?:always|usually|generally) (?:want|prefer|like|need)\b"
+    r"|i prefer\b(?! (?:the|this|that)\b))"
+    r"|^请?(?:你|帮我)?记住|^(?:以后|今后)(?:请|都)|^我(?:总是|一向|通常)(?:喜欢|想要|用)"
+)
+_SECRET = re.compile(
+    r"\b(?:password|passcode|passphrase|pin|cvv|cvc|secret|api key|ssn)\b"
+    r"|密码|验证码|(?:\d[ -]?){13,}"
+)
+
+
+def stated_in(conversation: Conversation, messages: Sequence[Message]) -> Iterator[Memory]:
+    for message in messages:
+        sentences = (s for s in _sentences(message) if _LASTING.search(fold(s)) and may_keep(s))
+        for sentence in [s for s in sentences if not fold(s).endswith("?")][:3]:
+            yield _preference(conversation, Memory.Kind.FACT, sentence, message)
+
+
+def concluded(conversation: Conversation, text: str, said: Sequence[Message]) -> Memory:
+    """A fact if the text is the customer's own words, and otherwise an inference.
+
+    The fact is their whole sentence, so that a quotation cannot drop a "not".
+    """
+    quoted = _squeezed(text)
+    for message in reversed(said) if len(quoted) >= 6 else ():
+        for sentence in _sentences(message):
+            if quoted in _squeezed(sentence) and may_keep(sentence):
+                return _preference(conversation, Memory.Kind.FACT, sentence, message)
+    return _preference(conversation, Memory.Kind.INFERENCE, text.strip(), None)
+
+
+def may_keep(text: str) -> bool:
+    return len(text) <= MAX_CHARS and not holds_a_secret(text)
+
+
+def holds_a_secret(text: str) -> bool:
+    return bool(_SECRET.search(fold(text)))
+
+
+def _sentences(message: Message) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(message.text) if part.strip()]
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(fold(text).split()).strip(" .!。！\"'“”")
+
+
+def _preference(
+    conversation: Conversation, kind: Memory.Kind, text: str, message: Message | None
+) -> Memory:
+    days = min(settings.MEMORY_DAYS, _INFERENCE_DAYS) if message is None else settings.MEMORY_DAYS
+    return Memory(
+        owner_id=conversation.owner_id,
+        kind=kind,
+        topic=Memory.Topic.PREFERENCE,
+        text=storable(text),
+        conversation_id=conversation.id,
+        message_id=message.id if message else None,
+        expires_at=timezone.now() + timedelta(days=days),
+    )

@@ -1,0 +1,30 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from conversations.models import Conversation
+from storage.fields import JSONText
+
+
+class Miss(models.Model):
+    """A message for which the router's first choice was not enough."""
+
+    class Kind(models.TextChoices):
+        UNOFFERED = "unoffered"
+        """The model called a tool that it had not been offered."""
+        SEARCHED = "searched"
+        """The model asked for more tools. `tool` is the best that it was given."""
+        CLARIFIED = "clarified"
+        """The customer was asked, and picked `chosen`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "misses", db_constraint=False)
+    turn_id = models.UUIDField(null=True)
+    kind = models.CharField(max_length=16, choices=Kind)
+    text = models.TextField(help_text="The start of the customer's message.")
+    scene = models.CharField(max_length=64, blank=True, help_text="The router's best guess.")
+    offered = JSONText(default=list)
+    tool = models.CharField(max_length=64, blank=True)
+    chosen = models.CharField(max_length=64, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
