@@ -1,4 +1,4 @@
-"""The audit log. The database itself refuses to change or delete an entry."""
+"""The audit log. The database refuses to change or delete an entry, but see `audit_upkeep`."""
 
 from typing import Any
 

@@ -3,10 +3,9 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from accounts import audit
-from accounts.errors import NotFound
+from accounts.links import live, used_up
 from accounts.models import SetupLink, User
 from accounts.roles import Role
 from accounts.tokens import digest
@@ -24,9 +23,9 @@ def issue_setup_secret() -> str | None:
 
 
 def require_setup_secret(secret: str) -> None:
-    links = SetupLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+    links = SetupLink.objects.filter(**live(secret))
     if _has_admin() or not links.exists():
-        raise _used_up()
+        raise used_up()
 
 
 @transaction.atomic
@@ -34,7 +33,7 @@ def create_first_admin(*, secret: str, user: User) -> None:
     require_setup_secret(secret)
     deleted, _counts = SetupLink.objects.all().delete()
     if not deleted:  # Another request used a link first.
-        raise _used_up()
+        raise used_up()
     user.role = Role.ADMIN
     user.save()
     audit.record("admin.created", user, user.username)
@@ -42,7 +41,3 @@ def create_first_admin(*, secret: str, user: User) -> None:
 
 def _has_admin() -> bool:
     return User.objects.filter(role=Role.ADMIN, is_active=True).exists()
-
-
-def _used_up() -> NotFound:
-    return NotFound("link_used", _("This link has been used or has expired."))

@@ -19,16 +19,20 @@ def check_password(*, username: str, password: str, address: str) -> User:
     address_key = f"login:address:{digest(address)}"
     # Counted before the check, or guesses sent together would all be tried.
     if wait := limits.spend(address_key, _PER_ADDRESS) or limits.spend(account_key, _PER_ACCOUNT):
-        minutes = math.ceil(wait / 60)
-        message = ngettext(
-            "Too many attempts. Try again in %(count)d minute.",
-            "Too many attempts. Try again in %(count)d minutes.",
-            minutes,
-        )
-        raise TooMany(message % {"count": minutes}, retry_after=wait)
+        raise too_many_attempts(wait)
     user = authenticate(username=User.normalize_username(username), password=password)
-    if not isinstance(user, User):
+    if not isinstance(user, User) or user.is_from_widget:
         raise Refusal("wrong_password", _("That username and password do not match."))
     limits.forget(account_key)
     limits.spend(address_key, _PER_ADDRESS, -1)
     return user
+
+
+def too_many_attempts(wait: int) -> TooMany:
+    minutes = math.ceil(wait / 60)
+    message = ngettext(
+        "Too many attempts. Try again in %(count)d minute.",
+        "Too many attempts. Try again in %(count)d minutes.",
+        minutes,
+    )
+    return TooMany(message % {"count": minutes}, retry_after=wait)

@@ -16,6 +16,7 @@ class Topic(StrEnum):
     UNKNOWN = "call.outcome_unknown"
     BREAKER = "breaker.opened"
     STAFF_REPLIED = "conversation.staff_replied"
+    PASSWORD_RESET = "password.reset_requested"
 
 
 def for_staff(topic: Topic, **data: Any) -> list[OutgoingNotice]:

@@ -3,6 +3,7 @@
 from tools.declare import scene, tool
 from tools.errors import NeedsApproval, NeedsConfirmation, ToolError
 from tools.hooks import Call, after_call, before_call
+from tools.personal_data import on_erase, on_export
 from tools.signature import Grounded, Injected, ToolContext
 from tools.workflows import Fact, Step, workflow
 
@@ -18,6 +19,8 @@ __all__ = [
     "ToolError",
     "after_call",
     "before_call",
+    "on_erase",
+    "on_export",
     "scene",
     "tool",
     "workflow",

@@ -4,7 +4,7 @@ import time
 
 from django.conf import settings
 
-from agent.model.client import Model
+from agent.model.client import Endpoint, Model
 from agent.model.endpoints import Endpoints, endpoints_in_force
 from agent.model.status import note_console_model
 from agent.model.transcript import Fault, ModelError
@@ -17,10 +17,10 @@ _CALLS_IN_A_ROUND = 6
 
 
 class Models:
-    def __init__(self, endpoints: Endpoints | None = None) -> None:
-        """Without `endpoints` it has the environment's, until `refresh`."""
+    def __init__(self, only: Endpoint | None = None) -> None:
+        """Just `only`, with no fallback. Or else the environment's models, until `refresh`."""
         self._retired: list[tuple[float, Model]] = []
-        self._use(endpoints or Endpoints.from_environment())
+        self._use(Endpoints(only, Endpoint("", "")) if only else Endpoints.from_environment())
 
     def _use(self, endpoints: Endpoints) -> None:
         self._endpoints = endpoints

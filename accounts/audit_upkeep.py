@@ -1,0 +1,79 @@
+"""The only two changes that the audit log allows: forgetting a person, and dropping old entries.
+
+Its triggers refuse both unless they see a permit, which exists only inside the transaction that
+wrote it. Even then an entry's id, time and action cannot change, nor can a newer one be deleted.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import orjson
+from django.db import transaction
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from accounts.models import AuditEntry, AuditPermit, User
+
+# The subject of these is a person. Elsewhere the same word could be a tool's name.
+_ABOUT_PEOPLE = ("admin.", "identity.", "invitation.", "password.", "token.", "user.")
+# These details hold the product's own words or random ids. Any other might be personal.
+_IMPERSONAL = ("call", "outcome", "role", "tool")
+
+
+def is_about_a_person(action: str) -> bool:
+    return action.startswith(_ABOUT_PEOPLE)
+
+
+def entries_about(user: User, subjects: QuerySet[Any]) -> QuerySet[AuditEntry]:
+    """Those by or about a user. `subjects` selects the ids of their conversations."""
+    personal = reduce(or_, (Q(action__startswith=prefix) for prefix in _ABOUT_PEOPLE))
+    named = personal & Q(subject__in=_names(user))
+    return AuditEntry.objects.filter(
+        named | Q(actor=user.username) | Q(subject__in=[str(pk) for pk in subjects])
+    )
+
+
+def redact(user: User, subjects: QuerySet[Any], alias: str) -> None:
+    """Leave what happened and when, with `alias` for the user, and nothing else about them."""
+    names = _names(user)
+    changed = {entry.pk: entry for entry in entries_about(user, subjects)}
+    for entry in changed.values():
+        entry.actor = alias if entry.actor == user.username else entry.actor
+        if is_about_a_person(entry.action) and entry.subject in names:
+            entry.subject = alias
+        entry.details = {k: v for k, v in entry.details.items() if k in _IMPERSONAL}
+    for entry in _mentioning(names):
+        mentions = [k for k, v in entry.details.items() if v in names and k not in _IMPERSONAL]
+        if mentions and entry.pk not in changed:
+            entry.details |= dict.fromkeys(mentions, alias)
+            changed[entry.pk] = entry
+    with _permit(may_redact=True):
+        for entry in changed.values():
+            entry.save(update_fields=["actor", "subject", "details"])
+
+
+def drop_entries(*, before: datetime, limit: int) -> int:
+    oldest = AuditEntry.objects.filter(at__lt=before).order_by("at").values("pk")[:limit]
+    with _permit(may_delete_before=before):
+        return AuditEntry.objects.filter(pk__in=oldest).delete()[0]
+
+
+def _names(user: User) -> list[str]:
+    return [name for name in (user.username, user.email) if name]
+
+
+def _mentioning(names: list[str]) -> QuerySet[AuditEntry]:
+    quoted = (Q(text__contains=f":{orjson.dumps(name).decode()}") for name in names)
+    return AuditEntry.objects.alias(text=Cast("details", TextField())).filter(reduce(or_, quoted))
+
+
+@contextmanager
+def _permit(**allowed: Any) -> Iterator[None]:
+    with transaction.atomic():
+        permit = AuditPermit.objects.create(**allowed)
+        yield
+        permit.delete()
