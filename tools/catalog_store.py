@@ -11,7 +11,7 @@ from accounts import audit
 from accounts.models import User
 from storage import rows
 from tools.catalog import Catalog
-from tools.layers import Key, Layers, compile_catalog
+from tools.layers import Compiled, Key, Layers, compile_catalog
 from tools.models import CatalogEntry, CatalogState, CatalogVersion, Revision
 from tools.rebasing import redeclare
 from tools.registry import Registry
@@ -20,7 +20,7 @@ from tools.specs import Kind, Spec
 Entries = dict[Key, Layers]
 
 _NEVER_CHANGED = uuid.UUID(int=0)
-_compiled: tuple[uuid.UUID, Catalog] = (_NEVER_CHANGED, Catalog([], []))
+_compiled: tuple[uuid.UUID, Compiled] = (_NEVER_CHANGED, Compiled({}, Catalog([], [])))
 
 
 def current_state() -> CatalogState:
@@ -32,16 +32,20 @@ def current_catalog() -> Catalog:
 
 
 def catalog_at(state: CatalogState) -> Catalog:
+    return compiled_at(state).catalog
+
+
+def compiled_at(state: CatalogState) -> Compiled:
     """No query, unless the catalog has changed since this process last compiled it."""
     global _compiled
-    stamp, catalog = _compiled
+    stamp, compiled = _compiled
     if stamp != state.stamp:
         entries = live_entries()
         # A publish may have come between the two reads.
         version = max([state.version, *(layers.version for layers in entries.values())])
-        catalog = compile_catalog(entries, version)
-        _compiled = (state.stamp, catalog)
-    return catalog
+        compiled = Compiled(entries, compile_catalog(entries, version, reusing=compiled))
+        _compiled = (state.stamp, compiled)
+    return compiled
 
 
 def live_entries() -> Entries:

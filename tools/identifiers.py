@@ -32,7 +32,7 @@ def find_identifiers(arguments: dict[str, Any], schema: Schema) -> Iterator[Iden
     def walk(
         value: Any, nodes: list[Any], path: Path, name: str, marked: bool | None, title: str
     ) -> Iterator[Identifier]:
-        schemas = _alternatives(nodes, schema)
+        schemas = alternatives(nodes, schema)
         marked = next((bool(node[GROUNDED]) for node in schemas if GROUNDED in node), marked)
         title = next((str(node["title"]) for node in schemas if "title" in node), title)
         if isinstance(value, dict):
@@ -73,7 +73,7 @@ def _own_values(node: Schema) -> list[Any]:
     return [*node.get("enum", ()), *(node[key] for key in ("const", "default") if key in node)]
 
 
-def _alternatives(nodes: list[Any], root: Schema) -> list[Schema]:
+def alternatives(nodes: list[Any], root: Schema) -> list[Schema]:
     """These schemas and all that they refer to or combine."""
     found: dict[int, Schema] = {}
     pending = list(nodes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from accounts.roles import Role
 from tools.catalog import Catalog, Tool
@@ -50,9 +50,25 @@ def _says_nothing(kind: Kind, name: str, value: Any, declared: Fields) -> bool:
     return name in declared and declared[name] == value
 
 
-def compile_catalog(entries: Mapping[Key, Layers], version: int) -> Catalog:
+class Compiled(NamedTuple):
+    entries: Mapping[Key, Layers]
+    catalog: Catalog
+
+    def tool_for(self, key: Key, layers: Layers) -> Tool | None:
+        """Its tool of this name, if that was made from the same layers."""
+        tool = self.catalog.tools.get(key[1]) if key[0] is Kind.TOOL else None
+        same = tool and tool.version == layers.version and self.entries[key] == layers
+        return tool if same else None
+
+
+def compile_catalog(
+    entries: Mapping[Key, Layers], version: int, reusing: Compiled | None = None
+) -> Catalog:
     tools, scenes, assistant = [], [], AssistantSpec()
     for (kind, name), layers in sorted(entries.items(), key=lambda e: (e[1].position, e[0])):
+        if reusing and (unchanged := reusing.tool_for((kind, name), layers)):
+            tools.append(unchanged)
+            continue
         spec = spec_of((kind, name), layers)
         if isinstance(spec, ToolSpec):
             declared = ToolSpec(**layers.declared) if layers.declared else None

@@ -46,7 +46,7 @@ _CONSOLE = {
         Link("people:users", "people", _("People")),
         Link("people:model", "chip", _("Model")),
         Link("integrations:widget", "window", _("Widget")),
-        Link("integrations:tokens", "key", _("API tokens")),
+        Link("people:tokens", "key", _("API tokens")),
         Link("people:privacy", "lock", _("Privacy")),
         Link("staff:audit", "list", _("Audit log")),
     ],

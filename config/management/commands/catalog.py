@@ -1,12 +1,13 @@
 import json
 from argparse import ArgumentParser
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
 from config.startup import stored_catalog
-from tools import breakers
+from tools import breakers, lint
 from tools.catalog_file import export_catalog, read_catalog_file
 from tools.catalog_store import current_catalog, switch
 from tools.editing.drafts import make_live
@@ -19,7 +20,7 @@ _SWITCHES = {
 
 
 class Command(BaseCommand):
-    help = "Import or export the catalog of tools and scenes, or switch a tool on or off."
+    help = "Import, export or lint the catalog of tools and scenes, or switch a tool on or off."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -28,10 +29,17 @@ class Command(BaseCommand):
         importing.add_argument("file", type=Path)
         importing.add_argument("--json", action="store_true", help="report as JSON")
         actions.add_parser("export", help="print the catalog as JSON")
+        linting = actions.add_parser("lint", help="list what is likely to mislead a model")
+        linting.add_argument("--catalog", type=Path, help="use this file, not the stored catalog")
+        linting.add_argument("--json", action="store_true", help="report as JSON")
+        linting.add_argument("--strict", action="store_true", help="exit with 1 on any warning")
         for action, does in _SWITCHES.items():
             actions.add_parser(action, help=does).add_argument("tool")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
+        if action == "lint":
+            self._lint(options["catalog"], as_json=options["json"], strict=options["strict"])
+            return
         catalog = stored_catalog()
         if action == "export":
             document = export_catalog(catalog)
@@ -43,6 +51,36 @@ class Command(BaseCommand):
             self.stdout.write(f"{options['tool']} is {'on' if action == 'enable' else 'off'}.")
         else:
             self._import(options["file"], as_json=options["json"])
+
+    def _lint(self, path: Path | None, *, as_json: bool, strict: bool) -> None:
+        try:
+            file = read_catalog_file(path) if path else None
+        except DefinitionError as error:
+            raise CommandError(str(error)) from None
+        catalog = file.as_catalog() if file else stored_catalog()
+        found = [
+            *(
+                lint.unusable(item["name"], item["reason"])
+                for item in (file.skipped if file else ())
+            ),
+            *lint.findings(catalog),
+        ]
+        warnings = sum(finding.severity == "warning" for finding in found)
+        if as_json:
+            self.stdout.write(json.dumps({"findings": [finding.as_json() for finding in found]}))
+        else:
+            for (kind, name), group in groupby(found, lambda f: (f.kind, f.name)):
+                self.stdout.write(f"{kind} {name}")
+                for f in group:
+                    self.stdout.write(
+                        f"  {f.severity} {f.code} at {f.place}: {f.message} {f.advice}"
+                    )
+            self.stdout.write(
+                f"Tools: {len(catalog.tools)}. Scenes: {len(catalog.scenes)}. "
+                f"Warnings: {warnings}. Advice: {len(found) - warnings}."
+            )
+        if strict and warnings:
+            raise CommandError("The catalog has warnings.")
 
     def _import(self, path: Path, *, as_json: bool) -> None:
         try:
