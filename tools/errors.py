@@ -56,7 +56,8 @@ _FINAL = (Code.INVALID_ARGUMENTS, Code.NOT_FOUND, Code.PERMISSION_DENIED, Code.O
 class ToolError(Exception):
     """A failure the model can act on. Code branches on `code`; the model reads the rest.
 
-    `retryable` and `suggestion` default to what suits the code.
+    `retryable` and `suggestion` default to what suits the code. No retry comes sooner than
+    `retry_after` seconds.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class ToolError(Exception):
         retryable: bool | None = None,
         suggestion: str | None = None,
         alternatives: Sequence[str] = (),
+        retry_after: float = 0,
     ) -> None:
         super().__init__(code, message)
         self.code = str(code)
@@ -75,6 +77,7 @@ class ToolError(Exception):
         self.retryable = self.code not in _FINAL and (may_retry if retryable is None else retryable)
         self.suggestion = str(suggestion or (_LATER if self.retryable else advice))
         self.alternatives = list(alternatives)
+        self.retry_after = retry_after
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"

@@ -7,13 +7,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from accounts.roles import STAFF_ROLES, Role
+from tools.connectors.specs import Connector
 from tools.errors import DefinitionError
 
 GENERAL_SCENE = "general"
 # What OpenAI-compatible providers accept as a tool's name.
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # The turn loop's own moves.
-_RESERVED_NAMES = ("ask_for_person", "read_result", "find_tools", "remember")
+RESERVED_NAMES = ("ask_for_person", "read_result", "find_tools", "remember")
 
 
 class Permission(StrEnum):
@@ -112,7 +113,9 @@ class ToolSpec(Spec):
     companions: list[str] = []
     """Tools that are offered whenever this one is."""
     cache_seconds: float | None = Field(default=None, gt=0, le=86400)
-    connector: dict[str, Any] | None = None
+    connector: Connector | None = None
+    imported_as: str = ""
+    """What its file calls it, if that is not a legal name."""
 
 
 class SceneSpec(Spec):
@@ -142,7 +145,7 @@ SPECS: dict[Kind, type[Spec]] = {
 def check_tool_name(name: str) -> None:
     if not LEGAL_NAME.fullmatch(name):
         raise DefinitionError("a name is 1 to 64 letters, digits, '_' or '-'")
-    if name in _RESERVED_NAMES:
+    if name in RESERVED_NAMES:
         raise DefinitionError("this name is one of Handrail's own")
 
 
