@@ -13,6 +13,7 @@ urlpatterns = [
     path("conversations/<uuid:conversation_id>/tools/", views.tools, name="tools"),
     path("approvals/", views.approvals, name="approvals"),
     path("calls/", views.calls, name="calls"),
+    path("calls/<uuid:call_id>/", views.one_call, name="call"),
     path("calls/<uuid:call_id>/settle/", views.settle, name="settle"),
     path("audit/", views.audit, name="audit"),
 ]

@@ -20,6 +20,8 @@ from chat.api.access import actor
 from conversations.inbox import PAGE, Queue, earlier_conversations, inbox_page
 from conversations.models import Conversation
 from conversations.reading import get_conversation
+from insights.calls import detail, search
+from insights.calls.filters import CallFilter
 from tools.models import CallState, ToolCall
 from tools.traces import trace_of
 
@@ -32,6 +34,11 @@ class Listing(BaseModel):
     @property
     def rows(self) -> slice:
         return slice((self.page - 1) * PAGE, self.page * PAGE)
+
+
+class Paging(BaseModel):
+    after: str = ""
+    limit: int = Field(default=PAGE, ge=1, le=500)
 
 
 class Reassignment(BaseModel):
@@ -119,14 +126,26 @@ def tools(request: Request, conversation_id: UUID) -> Response:
 @api_view(["GET"])
 def calls(request: Request) -> Response:
     require_staff(actor(request))
-    if request.GET.get("state") == CallState.UNKNOWN:
+    filters = CallFilter(request.GET, besides=("page", *Paging.model_fields))
+    if filters.chosen == {"state": [CallState.UNKNOWN]}:
         return _queue(request, CallState.UNKNOWN)
-    try:
-        conversation_id = UUID(request.GET.get("conversation", ""))
-    except ValueError:
-        raise Refusal("invalid_request", _("Give `conversation=ID` or `state=unknown`.")) from None
-    thread = staff_thread(_for_staff(request, conversation_id))
-    return Response({"results": [trace_of(call) for _message, made in thread for call in made]})
+    if conversation_id := filters.chosen.get("conversation"):
+        _for_staff(request, conversation_id)
+        made = filters.calls().select_related(*search.PEOPLE)
+        in_order = made.order_by("message_position", "position")
+        return Response({"results": [trace_of(call) for call in in_order]})
+    if "page" in request.GET:
+        raise Refusal("invalid_request", _("For the next page, give its `next` as `after`."))
+    asked = inputs.parse_query(Paging, request.GET)
+    found = search.full_page(filters, search.Cursor.parse(asked.after), asked.limit)
+    traces = [trace_of(call) for call in found.calls]
+    return Response({"results": traces, "next": found.next and str(found.next)})
+
+
+@api_view(["GET"])
+def one_call(request: Request, call_id: UUID) -> Response:
+    found = detail.get_call(call_id=call_id, actor=actor(request))
+    return Response(trace_of(found) | {"whole_result": detail.whole_result(found)})
 
 
 @api_view(["GET"])

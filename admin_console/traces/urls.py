@@ -1,4 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from admin_console.traces import calls, turns
 
 app_name = "traces"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("console/traces/", calls.call_list, name="list"),
+    path("console/traces/export/<slug:export_format>/", calls.export, name="export"),
+    path("console/traces/<uuid:call_id>/", calls.call_page, name="call"),
+    path("console/traces/<uuid:call_id>/result/", calls.result_file, name="result"),
+    path("console/turns/", turns.recent_turns, name="turns"),
+    path("console/turns/<uuid:conversation_id>/", turns.conversation_turns, name="conversation"),
+    path("console/turns/<uuid:conversation_id>/<uuid:turn_id>/", turns.turn_page, name="turn"),
+]

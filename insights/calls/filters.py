@@ -45,6 +45,7 @@ _CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "proposed_by": lambda name: Q(proposed_by__username=name),
     "decided_by": lambda name: Q(decided_by__username=name),
     "approved_by": lambda name: Q(approved_by__username=name),
+    "min_tool_version": lambda version: Q(tool_version__gte=version),
     "min_ms": lambda ms: Q(execution_ms__gte=ms),
     "max_ms": lambda ms: Q(execution_ms__lte=ms),
     "min_retries": lambda count: Q(attempts__gt=count) if count else Q(),
@@ -80,6 +81,7 @@ class CallFilter(forms.Form):
     round = whole(_("Round"))
     scene = text(_("Scene"))
     tool_version = whole(_("Tool version"))
+    min_tool_version = whole(_("Tool version, at least"))
     catalog_version = whole(_("Catalog version"))
 
     is_valid_ = YesOrNo(_("Passed the gate"))
