@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts import resets
 from accounts.models import OutgoingNotice, User
 from accounts.outbox import Topic
 from accounts.roles import Role
@@ -55,6 +56,8 @@ def _deliver(notice: OutgoingNotice) -> None:
     try:
         if notice.topic == Topic.STAFF_REPLIED:
             _email_customer(notice.data["conversation"])
+        elif notice.topic == Topic.PASSWORD_RESET:
+            resets.email_links(notice)
         else:
             _tell_staff(notice)
     except Exception as error:

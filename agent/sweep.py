@@ -18,6 +18,7 @@ from agent.lease import lapsed_leases
 from agent.memory.keeping import forget_expired
 from agent.memory.summaries import summarise_quiet_conversations
 from agent.model.fallback import Models
+from agent.privacy import retention
 from agent.runner import Runner
 from agent.spending import store_counts
 from approvals.decisions import expire
@@ -55,6 +56,7 @@ async def sweep_for_ever(runner: Runner, models: Models) -> None:
         _repeat(deliver_due, INTERVAL_SECONDS),
         _repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
         _repeat(partial(in_database, summarise_quiet_conversations), INTERVAL_SECONDS),
+        _repeat(retention.enforce, _TIDY_SECONDS),
         _repeat(_leftovers, _TIDY_SECONDS),
     )
 

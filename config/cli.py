@@ -23,6 +23,7 @@ usage: handrail COMMAND [--help]
   catalog   import, export or lint tools and scenes, or switch a tool off
   route     show the scene and tools that messages would get
   eval      run eval cases
+  user      export or erase all that is held about a customer
   replay    put recorded conversations through the gate
 
 Any other word is a Django management command; `handrail help` lists them."""

@@ -11,6 +11,7 @@ from demo import ledger
 from demo.lookup import find_product
 from demo.models import Order, Product, Quote, dollars
 from demo.samples import customer_for
+from demo.tools._examples import EXAMPLES
 from demo.tools._shared import ProductName, reporting_lost_race
 from tools import Fact, Step, ToolContext, ToolError, tool, workflow
 
@@ -52,9 +53,19 @@ def _held_quote(ctx: ToolContext, product: str, quantity: int) -> Quote:
     raise _too_soon(problem, "check_stock", "get_quote")
 
 
-@tool(permission="readonly", scene="products", label=_("Getting a quote"))
+@tool(
+    permission="readonly",
+    scene="products",
+    label=_("Getting a quote"),
+    examples=EXAMPLES["get_quote"],
+)
 def get_quote(ctx: ToolContext, product: ProductName, quantity: Quantity = 1) -> dict[str, str]:
-    """Quote the total for a quantity of a product, after check_stock."""
+    """Quote the total for a quantity of a product, after check_stock.
+
+    Use it when the customer asks what several of a product would come to, and as the second step of
+    every purchase, before place_order. It returns the items and the total in dollars, which holds
+    for a few minutes. Do not use it for the price of a single product: use get_product.
+    """
     found = _available(product, quantity)
     quote, _created = Quote.objects.update_or_create(
         conversation=ctx.conversation_id,
@@ -108,9 +119,16 @@ def find_purchase(ctx: ToolContext, product: str, quantity: int = 1) -> dict[str
     receipt=_("Order {order_id} is placed: {items} for {total}."),
     lock=product_lock,
     reconcile=find_purchase,
+    examples=EXAMPLES["place_order"],
 )
 def place_order(ctx: ToolContext, product: ProductName, quantity: Quantity = 1) -> dict[str, str]:
-    """Buy a product and charge the customer. Not for questions. Returns the new order number."""
+    """Buy a product and charge the customer. Not for questions. Returns the new order number.
+
+    Use it when the customer says that they want to buy, after check_stock and get_quote for the
+    same product and quantity. This creates an order to their saved address, at the quoted price,
+    and takes the items out of stock. Do not use it while the customer is only asking about a
+    product.
+    """
     quote, customer = _held_quote(ctx, product, quantity), customer_for(ctx.user)
     with reporting_lost_race():
         return _placed(ledger.sell(customer=customer, quote=quote, key=ctx.idempotency_key))

@@ -6,6 +6,7 @@ from demo import carrier, ledger
 from demo.lookup import find_order
 from demo.models import Order, OrderStatus, dollars
 from demo.samples import orders_of
+from demo.tools._examples import EXAMPLES
 from demo.tools._shared import (
     Address,
     OrderId,
@@ -23,7 +24,7 @@ scene(
     "orders",
     title=_("Orders"),
     description=_("Track, cancel or redirect an order."),
-    instructions="You help with the customer's orders. Refunds are under the Returns topic.",
+    instructions="You help with the customer's orders.",
     examples=[
         _("Where is my order {shipped}?"),
         _("Cancel order {processing}"),
@@ -37,9 +38,15 @@ scene(
     scene="orders",
     label=_("Asking the carrier"),
     alternatives=["get_order"],
+    examples=EXAMPLES["track_shipment"],
 )
 def track_shipment(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
-    """Track one order: where it is now and when it arrives."""
+    """Track one order: where it is now and when it arrives.
+
+    Use it when the customer asks where a parcel is, whether it has left, or when it will come. It
+    returns the order's status and, once the order has shipped, the carrier, the tracking number and
+    the delivery date. Do not use it for what an order holds or cost: use get_order for that.
+    """
     order = find_order(ctx, order_id)
     result = {"order_id": order.number, "status": order.status}
     if shipment := getattr(order, "shipment", None):
@@ -57,9 +64,16 @@ def track_shipment(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
     scene="orders",
     label=_("Looking up your order"),
     alternatives=["list_orders"],
+    examples=EXAMPLES["get_order"],
 )
 def get_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
-    """Show the items, total and status of one order."""
+    """Show the items, total and status of one order.
+
+    Use it when the customer asks what they bought in an order, what it cost, or how it stands. It
+    also returns the delivery address of an order that has not shipped, and any sum already
+    refunded. Do not use it to follow a parcel, or without an order number: use track_shipment or
+    list_orders.
+    """
     order = find_order(ctx, order_id)
     result = {
         "order_id": order.number,
@@ -97,9 +111,16 @@ def find_cancellation(ctx: ToolContext, order_id: str) -> dict[str, str]:
     receipt=_("Order {order_id} is cancelled and {refunded} is on its way back to you."),
     lock=order_lock,
     reconcile=find_cancellation,
+    examples=EXAMPLES["cancel_order"],
 )
 def cancel_order(ctx: ToolContext, order_id: OrderId) -> dict[str, str]:
-    """Cancel an order and pay it back. Not once it has shipped. Returns the amount refunded."""
+    """Cancel an order and pay it back. Not once it has shipped. Returns the amount refunded.
+
+    Use it when the customer no longer wants an order that is still being prepared. This changes the
+    order for good: nothing is sent, the stock is released and the whole price is paid back. Do not
+    use it for a delivered order, which needs request_refund, or to answer a question about
+    cancelling.
+    """
     order = _cancellable(ctx, order_id)
     with reporting_lost_race():
         refund = ledger.cancel(order=order, key=ctx.idempotency_key)
@@ -126,9 +147,15 @@ def describe_redirection(ctx: ToolContext, order_id: str, address: str) -> dict[
     receipt=_("Order {order_id} will go to {address}."),
     lock=order_lock,
     idempotent=True,
+    examples=EXAMPLES["change_order_address"],
 )
 def change_order_address(ctx: ToolContext, order_id: OrderId, address: Address) -> dict[str, str]:
-    """Send an order to a new address. Not once it has shipped. Returns the new address."""
+    """Send an order to a new address. Not once it has shipped. Returns the new address.
+
+    Use it when the customer wants one order, which is still being prepared, delivered somewhere
+    else. This changes the delivery address of that order and of no other. Do not use it when the
+    customer has moved and wants the address on their account changed: use update_address for that.
+    """
     order = _redirectable(ctx, order_id)
     with reporting_lost_race():
         ledger.redirect(order=order, address=address)
@@ -136,9 +163,20 @@ def change_order_address(ctx: ToolContext, order_id: OrderId, address: Address) 
 
 
 # Last, as the catch-all: a model is offered tools in this order.
-@tool(permission="readonly", scene=("orders", "returns"), label=_("Looking up your orders"))
+@tool(
+    permission="readonly",
+    scene=("orders", "returns"),
+    label=_("Looking up your orders"),
+    examples=EXAMPLES["list_orders"],
+)
 def list_orders(ctx: ToolContext) -> dict[str, object]:
-    """List all of the customer's orders, with their numbers."""
+    """List all of the customer's orders, with their numbers.
+
+    Use it when the customer asks what they have ordered, or means an order without giving its
+    number. It returns the latest orders, newest first, each with its number, items and status, and
+    says how many older ones there are. Do not use it when you already have the number: use
+    get_order.
+    """
     orders = orders_of(ctx.user)
     result: dict[str, object] = {
         "orders": [

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from demo import ledger
 from demo.models import REASON_LENGTH, Order, OrderStatus, dollars
+from demo.tools._examples import EXAMPLES
 from demo.tools._shared import (
     OrderId,
     find_refund,
@@ -29,18 +30,27 @@ scene(
     "returns",
     title=_("Returns"),
     description=_("Return an order and get your money back."),
-    instructions="You help with refunds. Cancelling an order is under the Orders topic.",
+    instructions="You help with refunds.",
     examples=[
         _("Refund order {delivered}, it arrived broken"),
         _("What is your return policy?"),
-        _("Show me all my orders"),
     ],
 )
 
 
-@tool(permission="readonly", scene="returns", label=_("Reading the return policy"))
+@tool(
+    permission="readonly",
+    scene="returns",
+    label=_("Reading the return policy"),
+    examples=EXAMPLES["get_return_policy"],
+)
 def get_return_policy(ctx: ToolContext) -> dict[str, str]:
-    """Get the shop's rules for returns and refunds. Not about any one order."""
+    """Get the shop's rules for returns and refunds. Not about any one order.
+
+    Use it when the customer asks whether, how or how long they may send something back, what a
+    return costs, or when the money arrives. It returns the policy as a few sentences of text. Do
+    not use it when the customer asks for the refund itself: use request_refund for that.
+    """
     return {
         "policy": "A delivered order can be refunded in full at any time. Returns are free. "
         f"Staff must approve a refund above {dollars(APPROVAL_ABOVE)}. "
@@ -80,9 +90,16 @@ def describe_refund(ctx: ToolContext, order_id: str, reason: str = "") -> dict[s
     receipt=_("{refunded} for order {order_id} is on its way back to you."),
     lock=order_lock,
     reconcile=find_refund,
+    examples=EXAMPLES["request_refund"],
 )
 def request_refund(ctx: ToolContext, order_id: OrderId, reason: Reason = "") -> dict[str, str]:
-    """Return an order and get all the money back. Not before delivery. Returns the amount."""
+    """Return an order and get all the money back. Not before delivery. Returns the amount.
+
+    Use it when the customer wants to send back a delivered order, whatever the reason. This changes
+    the order to refunded and pays back all that is left on it; a large refund waits for staff. Do
+    not use it for an order that has not shipped, or for part of the price: use cancel_order or
+    claim_compensation.
+    """
     order = _refundable(ctx, order_id)
     return _pay(ctx, order, order.refundable, reason)
 
@@ -115,6 +132,7 @@ def describe_compensation(
     receipt=_("{refunded} for order {order_id} is on its way back to you."),
     lock=order_lock,
     reconcile=find_refund,
+    examples=EXAMPLES["claim_compensation"],
 )
 def claim_compensation(
     ctx: ToolContext,
@@ -122,5 +140,10 @@ def claim_compensation(
     amount: Annotated[int, Field(title=_("Amount in dollars"), description="Whole dollars.", ge=1)],
     reason: Reason = "",
 ) -> dict[str, str]:
-    """Claim a stated sum as compensation, paid once staff approve. Not for a return."""
+    """Claim a stated sum as compensation, paid once staff approve. Not for a return.
+
+    Use it when the customer keeps a delivered order but asks for a named part of the price back, as
+    for a scratch or a late delivery. Once a member of staff approves, this pays that sum and
+    changes the order's refunded total. Do not use it for the whole price: use request_refund.
+    """
     return _pay(ctx, _compensable(ctx, order_id, amount), Decimal(amount), reason)

@@ -32,18 +32,15 @@ def test_a_suggestion_starts_a_conversation_in_the_browsers_zone(visit, site, cu
     assert "Asia/Tokyo" in model.prompt()
 
 
-def test_the_picked_topic_is_used_even_if_the_time_zone_is_refused(tab, model):
+def test_a_conversation_starts_even_if_the_time_zone_is_refused(tab, model):
     model.will_say("Hi.")
     tab.page.evaluate(
         "() => { Intl.DateTimeFormat.prototype.resolvedOptions = () => ({timeZone: 'Mars/Base'}) }"
     )
-    expect(tab.page.get_by_role("radio", name="Back office")).to_have_count(0)
-    tab.page.get_by_role("radio", name="Long").check()
-    expect(tab.button("Hello")).to_be_hidden()
     tab.says("Hello")
 
     tab.sees_reply("Hi.")
-    assert "Take your time." in model.prompt()
+    assert "time zone is UTC" in model.prompt()
 
 
 def test_a_reply_streams_and_is_announced_only_when_finished(tab, model, hold):

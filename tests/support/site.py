@@ -173,6 +173,10 @@ class Site:
         self._people.append(Person(self.url, *self._spare[role].pop()))
         return self._people[-1]
 
+    def person_called(self, username):
+        self._people.append(Person(self.url, username, self.run("token", username).stdout.strip()))
+        return self._people[-1]
+
     def hang_up(self):
         while self._people:
             self._people.pop().close()
