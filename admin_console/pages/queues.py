@@ -1,4 +1,4 @@
-"""The approvers' two queues, and the audit log."""
+"""The approvers' two queues."""
 
 from typing import Any, TypeVar
 
@@ -9,8 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.errors import Forbidden
-from accounts.models import AuditEntry, User
-from accounts.permissions import require_admin
+from accounts.models import User
 from admin_console.pages.calls import shown_call
 from admin_console.pages.frame import listing_asked, staff_member, staff_page
 from approvals.decisions import require_second_person
@@ -42,13 +41,6 @@ def unknown(request: HttpRequest) -> HttpResponse:
 @require_safe
 def unknown_cards(request: HttpRequest) -> HttpResponse:
     return render(request, "staff/queues/_unknown.html", _waiting(request, CallState.UNKNOWN))
-
-
-@require_safe
-@login_required
-def audit(request: HttpRequest) -> HttpResponse:
-    require_admin(staff_member(request))
-    return staff_page(request, "audit", _paged(request, AuditEntry.objects.order_by("-at")))
 
 
 def _paged(request: HttpRequest, found: QuerySet[M]) -> dict[str, Any]:

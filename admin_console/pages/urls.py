@@ -1,6 +1,7 @@
 from django.urls import path
 
 from admin_console.pages import inbox, queues
+from admin_console.people import audit
 
 app_name = "staff"
 urlpatterns = [
@@ -8,7 +9,7 @@ urlpatterns = [
     path("inbox/<uuid:conversation_id>/", inbox.page, name="conversation"),
     path("approvals/", queues.approvals, name="approvals"),
     path("unknown/", queues.unknown, name="unknown"),
-    path("audit/", queues.audit, name="audit"),
+    path("audit/", audit.page, name="audit"),
     path("partials/inbox/", inbox.listing, name="listing"),
     path("partials/inbox/<uuid:conversation_id>/", inbox.parts, name="parts"),
     path("partials/inbox/<uuid:conversation_id>/tools/", inbox.tools, name="tools"),

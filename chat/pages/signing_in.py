@@ -1,8 +1,10 @@
+from django.conf import settings
 from django.contrib.auth import login, logout
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.errors import Refusal
@@ -10,22 +12,28 @@ from accounts.first_admin import create_first_admin, require_setup_secret
 from accounts.login import check_password
 from chat.pages.forms import FirstAdminForm, SignInForm
 
-_form_page = require_http_methods(["GET", "HEAD", "POST"])
+form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
-@_form_page
+@form_page
 def sign_in(request: HttpRequest) -> HttpResponse:
-    form, status = SignInForm(request.POST or None), 200
+    form = SignInForm(request.POST or None)
     if form.is_valid():
         try:
-            user = check_password(**form.cleaned_data, address=request.META.get("REMOTE_ADDR", ""))
+            user = check_password(**form.cleaned_data, address=address_of(request))
         except Refusal as refusal:
-            form.add_error(None, refusal.message)
-            status = refusal.status
-        else:
-            login(request, user)
-            return HttpResponseRedirect(_destination(request))
-    return render(request, "accounts/login.html", {"form": form}, status=status)
+            return sign_in_page(request, form, refusal)
+        login(request, user)
+        return HttpResponseRedirect(destination(request))
+    return sign_in_page(request, form)
+
+
+def sign_in_page(
+    request: HttpRequest, form: SignInForm | None = None, refusal: Refusal | None = None
+) -> HttpResponse:
+    context = {"form": form or SignInForm(), "refusal": refusal, "provider": provider_name()}
+    status = refusal.status if refusal else 200
+    return render(request, "accounts/login.html", context, status=status)
 
 
 @require_POST
@@ -34,7 +42,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return redirect("login")
 
 
-@_form_page
+@form_page
 def first_admin(request: HttpRequest, secret: str) -> HttpResponse:
     require_setup_secret(secret)
     form = FirstAdminForm(request.POST or None)
@@ -46,7 +54,16 @@ def first_admin(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/setup.html", {"form": form})
 
 
-def _destination(request: HttpRequest) -> str:
+def destination(request: HttpRequest, default: str = "home") -> str:
     wanted = request.GET.get("next", "")
     is_local = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-    return wanted if is_local else reverse("home")
+    return wanted if is_local else reverse(default)
+
+
+def address_of(request: HttpRequest) -> str:
+    return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def provider_name() -> str:
+    """Empty unless staff can sign in through a provider."""
+    return str(settings.OIDC_ISSUER and (settings.OIDC_NAME or _("single sign-on")))
