@@ -8,16 +8,23 @@ import asyncio
 import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.base import BaseHandler
+from django.db import Error
 from django.http import HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 
+from accounts.roles import Role
 from storage.threads import with_connection
 
-MAX_BODY_BYTES = 1024 * 1024
+MAX_BODY_BYTES = 2**20
+MAX_UPLOAD_BYTES = 21 * 2**20
 
 
 class Views(BaseHandler):
@@ -27,14 +34,16 @@ class Views(BaseHandler):
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="view")
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        body, more = bytearray(), True
-        while more and len(body) <= MAX_BODY_BYTES:
+        body, more, limit = bytearray(), True, MAX_BODY_BYTES
+        while more and len(body) <= limit:
             message = await receive()
             if message["type"] == "http.disconnect":
                 return
             body += message.get("body", b"")
             more = message.get("more_body", False)
-        response = await self._in_thread(self._respond, scope, body)
+            if len(body) > limit == MAX_BODY_BYTES and await self._in_thread(_may_upload, scope):
+                limit = MAX_UPLOAD_BYTES
+        response = await self._in_thread(self._respond, scope, body, limit)
         cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
         length = [] if response.streaming else [("Content-Length", str(len(response.content)))]
         fields = [*response.items(), *cookies, *length]
@@ -67,14 +76,31 @@ class Views(BaseHandler):
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._threads, with_connection, work, *arguments)
 
-    def _respond(self, scope: Any, body: bytearray) -> Any:
-        if len(body) > MAX_BODY_BYTES:
-            return _refuse("too_large", _("A request may be at most 1 MiB."), 413)
+    def _respond(self, scope: Any, body: bytearray, limit: int) -> Any:
+        if len(body) > limit:
+            message = _("A request may be at most %(size)s MiB.") % {"size": limit // 2**20}
+            return _refuse("too_large", message, 413)
         try:
             request = ASGIRequest(scope, io.BytesIO(body))
         except (UnicodeDecodeError, ValueError):
             return _refuse("invalid_request", _("The request could not be read."), 400)
-        return self.get_response(request)
+        with closing(request):  # Deletes the temporary files of an upload.
+            return self.get_response(request)
+
+
+def _may_upload(scope: Any) -> bool:
+    """Only an admin's form in the console, so that a stranger cannot have that much buffered."""
+    try:
+        request = ASGIRequest(scope, io.BytesIO())
+        if (
+            not request.path.startswith("/console/")
+            or request.content_type != "multipart/form-data"
+        ):
+            return False
+        request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+        return getattr(get_user(request), "role", None) == Role.ADMIN
+    except (Error, ValueError):
+        return False
 
 
 def _refuse(code: str, message: str, status: int) -> HttpResponse:
