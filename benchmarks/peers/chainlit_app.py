@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ def describe(tool: Callable[..., object]) -> dict[str, Any]:
 
 FUNCTIONS = {tool.__name__: tool for tool in shop.TOOLS}
 SCHEMAS = [describe(tool) for tool in shop.TOOLS]
+FRAME_SECONDS = float(os.environ["FRAME_SECONDS"])
 client = AsyncOpenAI(http_client=DefaultAioHttpClient())
 
 
@@ -55,10 +57,13 @@ async def ask_model(history: list[Any], answer: cl.Message) -> list[dict[str, An
     stream = await client.chat.completions.create(
         model=os.environ["MODEL"], messages=history, tools=SCHEMAS, stream=True
     )
+    unsent, next_frame = "", 0.0
     async for chunk in stream:
         delta = chunk.choices[0].delta
-        if delta.content:
-            await answer.stream_token(delta.content)
+        unsent += delta.content or ""
+        if unsent and (chunk.choices[0].finish_reason or time.monotonic() >= next_frame):
+            await answer.stream_token(unsent)
+            unsent, next_frame = "", time.monotonic() + FRAME_SECONDS
         for part in delta.tool_calls or ():
             if part.id:
                 function = {"name": part.function.name, "arguments": ""}

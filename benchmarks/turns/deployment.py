@@ -20,7 +20,7 @@ START_SECONDS = 180
 
 
 class Deployment(ExitStack):
-    def __init__(self, *, cpus: set[int], model_url: str) -> None:
+    def __init__(self, *, cpus: set[int], model_url: str, tools: int) -> None:
         super().__init__()
         self.port = free_port()
         self.url = f"http://{HOST}:{self.port}"
@@ -35,6 +35,7 @@ class Deployment(ExitStack):
             "PYTHONUNBUFFERED": "1",
             "OPENAI_BASE_URL": model_url,
             "OPENAI_API_KEY": MODEL,
+            "SHOP_TOOLS": str(tools),
         }
         self._cpus = cpus
         self._pids: dict[str, int] = {}

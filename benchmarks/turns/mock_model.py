@@ -37,8 +37,8 @@ class MockModel:
 
     async def _complete(self, request: web.Request) -> web.StreamResponse:
         body = orjson.loads(await request.read())
-        order = ORDER_ID.search(_said_by("user", body))
-        turn = self.turns.get(order[0]) if order else None
+        orders = ORDER_ID.findall(_said_by("user", body))  # A memory may name earlier ones.
+        turn = self.turns.get(orders[-1]) if orders else None
         offered = [tool["function"]["name"] for tool in body.get("tools", [])]
         if turn is None or turn.tool not in offered or not body.get("stream"):
             problem = "Expected a streaming request, for a live turn, that offers the turn's tool."
@@ -51,9 +51,10 @@ class MockModel:
         await response.prepare(request)
         deltas = list(_answer(turn) if turn.tool_result else _tool_call(turn))
         started = time.perf_counter()
+        turn.emitted = [started + number / TOKENS_PER_SECOND for number in range(len(deltas))]
         for number, delta in enumerate(deltas):
             if turn.paced:
-                await asyncio.sleep(started + number / TOKENS_PER_SECOND - time.perf_counter())
+                await asyncio.sleep(turn.emitted[number] - time.perf_counter())
             await response.write(_event(turn, [_choice(delta)]))
         ending = _event(turn, [_choice({}, "stop" if turn.tool_result else "tool_calls")])
         if (body.get("stream_options") or {}).get("include_usage"):

@@ -1,4 +1,4 @@
-"""Turns the repeats into medians, spreads and ratios, as data and as a Markdown table."""
+"""Turns the repeats into medians, spreads and ratios, as data and as Markdown tables."""
 
 import statistics
 from collections.abc import Iterable
@@ -6,44 +6,39 @@ from dataclasses import asdict
 from typing import Any
 
 from benchmarks.turns.driver import Sample
-from benchmarks.turns.stacks import BASELINE, USERS
+from benchmarks.turns.rows import ROWS
+from benchmarks.turns.stacks import BASELINE
 
-COLUMNS = {
-    "cpu_ms": "CPU ms per turn",
-    "cpu_ratio": "CPU / Handrail's",
-    "turns_per_second": "turns/s",
-    "lone_first_token_ms": "first token ms, 1 user",
-    "first_token_ms": f"first token ms, {USERS} users",
-}
+Samples = dict[str, dict[str, list[Sample]]]
+"""By row, then by stack."""
+Summaries = dict[str, dict[str, dict[str, Any]]]
 
 
-def summarize(samples: dict[str, list[Sample]]) -> dict[str, dict[str, Any]]:
-    return {name: _summarize_stack(own, samples.get(BASELINE)) for name, own in samples.items()}
-
-
-def table(summaries: dict[str, dict[str, Any]]) -> str:
-    header = ["stack", *COLUMNS.values(), "CPU ms by process"]
-    rows = [header, ["---"] * len(header)]
-    for name, summary in summaries.items():
-        parts = ", ".join(f"{part} {ms:.1f}" for part, ms in summary["cpu_ms_by_part"].items())
-        rows.append([name, *(_cell(summary, column) for column in COLUMNS), parts])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
-
-
-def _summarize_stack(own: list[Sample], baseline: list[Sample] | None) -> dict[str, Any]:
-    summary: dict[str, Any] = {
-        column: _spread(getattr(sample, column) for sample in own)
-        for column in COLUMNS
-        if column != "cpu_ratio"
+def summarize(samples: Samples) -> Summaries:
+    return {
+        row: {name: _summary(row, own, stacks.get(BASELINE)) for name, own in stacks.items()}
+        for row, stacks in samples.items()
     }
-    if baseline:
+
+
+def tables(summaries: Summaries) -> str:
+    parts = [f"Median (lowest-highest) of the repeats:\n\n{_table(summaries, 'value', 1)}"]
+    if all(BASELINE in stacks for stacks in summaries.values()):
+        parts.append(f"How many times better Handrail is:\n\n{_table(summaries, 'ratio', 2)}")
+        for row, stacks in summaries.items():
+            details = ", ".join(f"{k} {v:.1f}" for k, v in stacks[BASELINE]["details"].items())
+            parts += [f"Handrail's {ROWS[row].title}: {details}"] if details else []
+    return "\n\n".join(parts)
+
+
+def _summary(row: str, own: list[Sample], baseline: list[Sample] | None) -> dict[str, Any]:
+    summary: dict[str, Any] = {"value": _spread(sample.value for sample in own)}
+    if baseline and baseline is not own:
         # Within a repeat, because the machine's speed drifts from one repeat to the next.
-        pairs = zip(own, baseline, strict=True)
-        summary["cpu_ratio"] = _spread(peer.cpu_ms / ours.cpu_ms for peer, ours in pairs)
-    summary["cpu_ms_by_part"] = {
-        part: statistics.median(sample.cpu_ms_by_part[part] for sample in own)
-        for part in own[0].cpu_ms_by_part
+        ratios = [peer.value / ours.value for peer, ours in zip(own, baseline, strict=True)]
+        summary["ratio"] = _spread(1 / r if ROWS[row].more_is_better else r for r in ratios)
+    summary["details"] = {
+        part: statistics.median(sample.details[part] for sample in own) for part in own[0].details
     }
     summary["repeats"] = [asdict(sample) for sample in own]
     return summary
@@ -54,8 +49,15 @@ def _spread(values: Iterable[float]) -> dict[str, float]:
     return {"median": statistics.median(ordered), "min": ordered[0], "max": ordered[-1]}
 
 
-def _cell(summary: dict[str, Any], column: str) -> str:
-    if column not in summary:
-        return ""
-    digits = 2 if column == "cpu_ratio" else 1
-    return "{median:.{0}f} ({min:.{0}f}-{max:.{0}f})".format(digits, **summary[column])
+def _table(summaries: Summaries, figure: str, digits: int) -> str:
+    names = [name for name, summary in next(iter(summaries.values())).items() if figure in summary]
+    lines = [["stack", *(ROWS[row].title for row in summaries)], ["---", *["--:"] * len(summaries)]]
+    for name in names:
+        cells = (_cell(stacks[name][figure], digits) for stacks in summaries.values())
+        lines.append([f"`{name}`", *cells])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _cell(spread: dict[str, float], digits: int) -> str:
+    median, low, high = (f"{value:.{digits}f}" for value in spread.values())
+    return median if low == high else f"{median} ({low}-{high})"

@@ -1,6 +1,9 @@
-"""The ten tools that every stack offers. Peers import this too, so it needs no package."""
+"""The tools that every stack offers. Peers import this too, so it needs no package."""
 
 import hashlib
+import itertools
+import os
+from collections.abc import Callable
 
 INSTRUCTIONS = "You are the assistant of an online shop. Use the tools to answer about orders."
 
@@ -60,7 +63,27 @@ def get_policy(topic: str) -> dict[str, str]:
     return {"text": "Returns are free for 30 days."}
 
 
-TOOLS = (
+_THINGS = (
+    "account address basket booking brand bundle campaign carrier category claim contract coupon "
+    "courier credit customer delivery deposit device discount dispute employee event expense "
+    "feedback gift_card inspection installation licence loan location loyalty_card message "
+    "newsletter pallet payout price_list promotion purchase_request question quote repair report "
+    "review shelf subscription supplier survey ticket warranty"
+).split()
+_ACTIONS = "archive assign copy count export flag list rate rename summarise".split()
+
+
+def _other_tool(thing: str, action: str) -> Callable[..., dict[str, str]]:
+    def run(name: str, note: str) -> dict[str, str]:
+        return {"status": "done"}
+
+    run.__name__ = run.__qualname__ = f"{action}_{thing}"
+    words = thing.replace("_", " ")
+    run.__doc__ = f"{action.capitalize()} a {words} by its name. Not for other kinds of record."
+    return run
+
+
+_TEN = (
     get_order,
     cancel_order,
     track_parcel,
@@ -72,4 +95,6 @@ TOOLS = (
     find_store,
     get_policy,
 )
+_OTHERS = itertools.starmap(_other_tool, itertools.product(_THINGS, _ACTIONS))
+TOOLS = (*_TEN, *itertools.islice(_OTHERS, int(os.environ.get("SHOP_TOOLS", 10)) - len(_TEN)))
 NEEDS_APPROVAL = frozenset({"cancel_order"})

@@ -32,6 +32,8 @@ class Stack:
     """Starts the servers and returns the headers of each user's requests."""
     talk: Callable[[Browser, Turn], Awaitable[None]] = talk_to_thin_socket
     postgres: bool = False
+    puts_off_seconds: float = 0
+    """How long after a turn some of its work may still begin."""
 
 
 def start_handrail(deployment: Deployment) -> list[Headers]:
@@ -46,6 +48,7 @@ def start_handrail(deployment: Deployment) -> list[Headers]:
         "HANDRAIL_TOOLS": "benchmarks.turns.handrail_tools",
         # Out of reach but not off, so that the limiter's cost is counted.
         "HANDRAIL_RATE_LIMIT": "1000000/min",
+        "HANDRAIL_USER_DAILY_TOKENS": str(10**12),
     }
     deployment.add_program("web", [handrail, "serve", "--port", str(deployment.port)])
     deployment.wait_until_ready("/healthz")
@@ -54,7 +57,8 @@ def start_handrail(deployment: Deployment) -> list[Headers]:
     return [{"Authorization": f"Bearer {token}"} for token in tokens]
 
 
-def start_chainlit(deployment: Deployment) -> list[Headers]:
+def start_chainlit(deployment: Deployment, frame_seconds: float = 0) -> list[Headers]:
+    deployment.env["FRAME_SECONDS"] = str(frame_seconds)
     app = str(PEERS / "chainlit_app.py")
     return _start_peer(deployment, ["chainlit", "run", app, "--headless"], ready="/auth/config")
 
@@ -70,6 +74,7 @@ def _start_peer(deployment: Deployment, command: list[str], *, ready: str) -> li
         "MODEL": MODEL,
         "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),  # Not beside the checkout's sources.
         "OPENAI_AGENTS_DISABLE_TRACING": "1",
+        "LANGSMITH_TRACING": "false",
         "OTEL_SDK_DISABLED": "true",
         "TRACELOOP_TELEMETRY": "false",
     }
@@ -80,9 +85,13 @@ def _start_peer(deployment: Deployment, command: list[str], *, ready: str) -> li
 
 
 STACKS = {
-    BASELINE: Stack(start_handrail, talk_to_handrail, postgres=True),
+    BASELINE: Stack(start_handrail, talk_to_handrail, postgres=True, puts_off_seconds=5.5),
     "chainlit": Stack(start_chainlit, talk_to_chainlit),
     "chainlit-postgres": Stack(start_chainlit, talk_to_chainlit, postgres=True),
+    "chainlit-framed": Stack(
+        partial(start_chainlit, frame_seconds=0.05), talk_to_chainlit, postgres=True
+    ),
     "agents-sqlite": Stack(partial(start_thin_socket, "agents_sdk")),
     "agents-postgres": Stack(partial(start_thin_socket, "agents_sdk"), postgres=True),
+    "langgraph": Stack(partial(start_thin_socket, "langgraph_agent"), postgres=True),
 }
