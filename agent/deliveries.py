@@ -88,7 +88,7 @@ def _email_customer(conversation_id: str) -> None:
     if conversation is None or not conversation.owner.email:
         return
     # The reply itself stays behind the sign-in.
-    url = f"{settings.SITE_URL}/conversations/{conversation.id}/"
+    url = conversation.owner.site_url or f"{settings.SITE_URL}/conversations/{conversation.id}/"
     with translation.override(conversation.language):
         text = _("There is news from our team in your conversation:")
         EmailMessage(

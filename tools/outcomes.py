@@ -89,6 +89,6 @@ def end_attempt(
     if wanted and call.retry_safe and tool and call.attempts <= tool.retries:
         log.batch.change(call, error=error.as_json())
         pause = settings.RETRY_BACKOFF * 2 ** (call.attempts - 1) * random.uniform(0.8, 1.2)
-        lifecycle.retry(log, call, pause)
+        lifecycle.retry(log, call, max(pause, error.retry_after))
     else:
         lifecycle.close(log, call, CallState.FAILED, error)

@@ -16,7 +16,12 @@ class Topic:
 
 
 def topics_for(user: User) -> list[Topic]:
-    scenes = [scene for scene in current_catalog().scenes_for(user.role) if scene.examples]
+    catalog = current_catalog()
+    scenes = [
+        scene
+        for scene in catalog.scenes_for(user.role)
+        if scene.examples and (not scene.tools or catalog.runnable([scene]))
+    ]
     return [
         Topic(scene_title(scene), [translated(text) for text in scene.examples[:_EXAMPLES]])
         for scene in scenes[:_TOPICS]
