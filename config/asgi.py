@@ -5,7 +5,6 @@ from typing import Any
 
 import django_htmx
 from channels.routing import ProtocolTypeRouter, URLRouter
-from chat.widget.tidying import tidying
 from django.conf import settings
 from django.urls import path, re_path
 from servestatic import ServeStaticASGI
@@ -32,7 +31,7 @@ async def _no_socket(scope: Any, receive: Any, send: Any) -> None:
 
 async def _lifespan(scope: Any, receive: Any, send: Any) -> None:
     await receive()
-    async with running_agent(), tidying():
+    async with running_agent():
         await send({"type": "lifespan.startup.complete"})
         await receive()
     await send({"type": "lifespan.shutdown.complete"})
