@@ -4,7 +4,8 @@ import asyncio
 import inspect
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from asgiref.sync import async_to_sync
@@ -12,14 +13,15 @@ from celery import shared_task
 from django.db import InterfaceError, OperationalError
 from django.utils import translation
 
+from conversations import spans
 from storage import rows, threads
-from tools import breakers, gate, running
+from tools import breakers, effects, gate, running
 from tools.claims import Claim, claim_call, require_approved
 from tools.code_checks import has_code_checks
 from tools.dispatch import TASK_NAME
 from tools.endings import NotStarted, Outcome, outcome_of
 from tools.errors import Code, ToolError
-from tools.models import CallState, ToolCall
+from tools.models import CallState, Effect, ToolCall
 from tools.outcomes import record_outcome
 from tools.results import dumps, to_json
 from tools.supervisor import Run, supervisor
@@ -49,6 +51,7 @@ def _take(call_id: str) -> None:
 class _Attempt:
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
+        self._effects: set[Effect] = set()
         function = claim.code.function  # A decorator may hide a coroutine, or make one.
         self._is_async = any(map(inspect.iscoroutinefunction, (function, inspect.unwrap(function))))
         work = self._call_async if self._is_async else self._call
@@ -58,14 +61,30 @@ class _Attempt:
 
     def _call(self) -> Any:
         with translation.override(self._claim.call.conversation.language):
-            value = self._claim.code.function(self._claim.context, **self._prepare())
-            return to_json(async_to_sync(_awaited)(value) if inspect.isawaitable(value) else value)
+            arguments = self._prepare()
+            with self._observed():
+                value = self._claim.code.function(self._claim.context, **arguments)
+                if inspect.isawaitable(value):
+                    value = async_to_sync(_awaited)(value)
+                return to_json(value)
 
     async def _call_async(self) -> Any:
         with translation.override(self._claim.call.conversation.language):
             arguments = await asyncio.wrap_future(running.start(self._prepare))
-            value = await _awaited(self._claim.code.function(self._claim.context, **arguments))
-            return await asyncio.to_thread(to_json, value)
+            with self._observed():
+                value = await _awaited(self._claim.code.function(self._claim.context, **arguments))
+                return await asyncio.to_thread(to_json, value)
+
+    @contextmanager
+    def _observed(self) -> Iterator[None]:
+        call = self._claim.call
+        with (
+            spans.tool_run(
+                call.conversation_id, call.turn_id, call.id, call.tool_name, call.attempts
+            ),
+            effects.watching(None if call.writes else self._effects),
+        ):
+            yield
 
     def _prepare(self) -> dict[str, Any]:
         claim, call = self._claim, self._claim.call
@@ -118,6 +137,8 @@ class _Attempt:
         may_retry = not (claim.is_trial or keeps_lock)
 
         def store() -> None:
+            if seen := self._effects.copy():  # Code that has overrun may still be adding to it.
+                rows.update(ToolCall, {"id": claim.call.id}, seen_effect=min(seen).value)
             retried = record_outcome(claim.call, outcome, elapsed_ms, may_retry=may_retry)
             if late or retried:
                 return

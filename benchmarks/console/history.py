@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models import Model
 
 from accounts.models import User
-from conversations.models import Conversation, LogEntry, Message
+from conversations.models import Conversation, Handoff, LogEntry, Message
 from tools.gate import CHECKS
 from tools.models import StoredResult, ToolCall
 
@@ -76,11 +76,21 @@ def _conversations() -> None:
             '","state":"', state, '"}}]')""",
         created_at="at + (step - 1) * interval '3 seconds'",
     )
+    _insert(
+        Handoff,
+        "turn JOIN tool ON number = tool_number WHERE luck >= 0.002 AND luck < 0.01",
+        id="id",
+        conversation_id="conversation",
+        turn_id="id",
+        reason="CASE WHEN luck < 0.007 THEN 'asked' ELSE 'retry_limit' END",
+        tool_name="CASE WHEN luck < 0.007 THEN '' ELSE name END",
+        created_at="at + interval '3 seconds'",
+    )
 
 
 def _messages() -> None:
     routing = """concat(',"routing":{"decision":"offer","scene":"', scene, '","scenes":[["', scene,
-        '",0.8]],"tools":[["', name, '",0.7]],"method":"hybrid","ms":4}')"""
+        '",0.8]],"tools":[["', name, '",0.7]],"method":"lexical","ms":4}')"""
     _insert(
         Message,
         "turn JOIN tool ON number = tool_number, generate_series(0, 2) AS step ORDER BY n, step",
@@ -93,7 +103,9 @@ def _messages() -> None:
             ELSE record || ' is on its way, and should be with you in two days.' END""",
         trace=f"""CASE WHEN step > 0 THEN concat('{{"model":"made-up","ms":', 500 + mod(n, 400),
             ',"prompt_tokens":', 900 + nth * 200, ',"completion_tokens":40,"catalog_version":1,',
-            '"offered":["', name, '"]', CASE step WHEN 1 THEN {routing} END, '}}') END""",
+            '"signature":"","room":28000,"history_from":0,"history_until":', nth * 3 + step,
+            ',"scenes":["', scene, '"],"offered":["', name, '"]',
+            CASE step WHEN 1 THEN {routing} END, '}}') END""",
         created_at="at + (ARRAY[0, 0.95, 3])[step + 1] * interval '1 second'",
     )
 

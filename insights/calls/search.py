@@ -19,7 +19,7 @@ from insights.calls.filters import CallFilter, condition
 from tools.models import CallState, ToolCall
 from tools.models.calls import SLOW_MS, UNUSUAL, WITH_CARD, WITH_EFFECT, WITH_ERROR
 
-REACH = 20_000
+REACH = 10_000
 PEOPLE = ("decided_by", "proposed_by", "approved_by")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
