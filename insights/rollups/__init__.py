@@ -1,0 +1,1 @@
+"""Exact counts over any period, kept up in the background so that no turn pays for them."""
