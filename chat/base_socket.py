@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator
-from contextlib import ExitStack, aclosing
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import ExitStack, aclosing, suppress
 from typing import Any
 
 import orjson
@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
 from chat.errors import as_refusal
-from chat.socket_access import authenticate, handshake
+from chat.socket_access import SUBPROTOCOL, authenticate, handshake, offered_secret
 from storage.threads import in_database
 
 logger = logging.getLogger(__name__)
@@ -58,8 +58,11 @@ class BaseSocket(AsyncWebsocketConsumer):
         except Exception as error:
             await self._deny(_refusal(error))
             raise StopConsumer from None
-        await self.accept()
-        self.cleanup.callback(asyncio.create_task(self._write()).cancel)
+        speaks_ours = SUBPROTOCOL in (self.scope.get("subprotocols") or ())
+        await self.accept(SUBPROTOCOL if speaks_ours else None)
+        self._start(self._write)
+        if offered_secret(self.request):
+            self._start(self._watch)
 
     async def websocket_disconnect(self, message: Any) -> None:
         raise StopConsumer
@@ -83,19 +86,32 @@ class BaseSocket(AsyncWebsocketConsumer):
         self.admitted = time.monotonic()
 
     async def _write(self) -> None:
+        async with aclosing(self.frames()) as frames:
+            async for frame in frames:
+                if time.monotonic() - self.admitted > _TRUST_SECONDS:
+                    await in_database(self.admit)
+                await self.send(orjson.dumps(frame).decode())
+
+    async def _watch(self) -> None:
+        """A widget clears its screen when its session ends, so even a quiet socket is closed."""
+        while True:
+            await asyncio.sleep(_TRUST_SECONDS)
+            await in_database(authenticate, self.request)
+
+    def _start(self, work: Callable[[], Awaitable[None]]) -> None:
+        self.cleanup.callback(asyncio.create_task(self._until_refused(work)).cancel)
+
+    async def _until_refused(self, work: Callable[[], Awaitable[None]]) -> None:
         try:
-            async with aclosing(self.frames()) as frames:
-                async for frame in frames:
-                    if time.monotonic() - self.admitted > _TRUST_SECONDS:
-                        await in_database(self.admit)
-                    await self.send(orjson.dumps(frame).decode())
+            await work()
         except (OSError, RuntimeError):  # The client has gone.
             pass
         except Exception as error:
             refusal = as_refusal(error)
             if refusal is None:
                 logger.exception("A socket failed.")
-            await self.close(4000 + refusal.status if refusal else 1011)
+            with suppress(OSError, RuntimeError):  # Reader and watcher may be refused together.
+                await self.close(4000 + refusal.status if refusal else 1011)
 
     async def _deny(self, refusal: Refusal) -> None:
         body = orjson.dumps({"code": refusal.code, "message": refusal.message})

@@ -9,11 +9,16 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import User
-from accounts.tokens import user_for_header
+from chat.bearers import bearer_secret, user_for_bearer
+
+# A browser cannot set a socket's headers, and an address ends up in logs. So the widget offers two
+# subprotocols: this one, and its secret after `bearer.`.
+SUBPROTOCOL = "handrail"
 
 
 def handshake(scope: Any) -> ASGIRequest:
@@ -21,11 +26,20 @@ def handshake(scope: Any) -> ASGIRequest:
     return ASGIRequest({**scope, "method": "GET"}, io.BytesIO())
 
 
+def offered_secret(request: ASGIRequest) -> str | None:
+    for offered in request.scope.get("subprotocols") or ():
+        if offered.startswith("bearer."):
+            return str(offered.removeprefix("bearer."))
+    return None
+
+
 def authenticate(request: ASGIRequest) -> User:
-    _require_own_origin(request)
-    header = request.META.get("HTTP_AUTHORIZATION", "")
-    if header[:6].lower() == "bearer":
-        user: Any = user_for_header(header)
+    # A browser sends its cookies from any site, and always says which. Programs send no Origin.
+    if not is_own_origin(request, if_unsaid=True):
+        raise Forbidden("wrong_origin", _("This site may not open the chat."))
+    secret = offered_secret(request)
+    if secret is not None or (secret := bearer_secret(request)) is not None:
+        user: Any = user_for_bearer(secret)
     else:
         key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
@@ -35,17 +49,11 @@ def authenticate(request: ASGIRequest) -> User:
     return user
 
 
-def _require_own_origin(request: ASGIRequest) -> None:
-    """A browser sends its cookies from any site, and always says which. Programs send no Origin."""
-    origin = request.META.get("HTTP_ORIGIN")
+def is_own_origin(request: HttpRequest, *, if_unsaid: bool = False) -> bool:
     try:
         host = request.get_host().lower()
-        if (
-            origin is None
-            or origin in settings.CSRF_TRUSTED_ORIGINS
-            or urlsplit(origin).netloc == host
-        ):
-            return
+        if (origin := request.META.get("HTTP_ORIGIN")) is None:
+            return if_unsaid
+        return origin in settings.CSRF_TRUSTED_ORIGINS or urlsplit(origin).netloc == host
     except (DisallowedHost, ValueError):
-        pass
-    raise Forbidden("wrong_origin", _("This site may not open the chat."))
+        return False

@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 View = Callable[[HttpRequest], HttpResponse]
 
 # No inline script or style, nothing from another site, and no framing, which could hide Confirm
-# under a decoy.
+# under a decoy. The widget's frame alone names its `frame_ancestors`.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors "
 )
 
 
@@ -16,8 +16,10 @@ def protect(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         request.get_host()  # Refuses an unknown Host, and with it DNS rebinding.
         response = get_response(request)
-        response.setdefault("Content-Security-Policy", _POLICY)
-        response.setdefault("X-Frame-Options", "DENY")
+        ancestors = " ".join(getattr(response, "frame_ancestors", ()))
+        response.setdefault("Content-Security-Policy", _POLICY + (ancestors or "'none'"))
+        if not ancestors:
+            response.setdefault("X-Frame-Options", "DENY")
         response.setdefault("Cache-Control", "no-store")
         return response
 

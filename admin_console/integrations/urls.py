@@ -1,4 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from admin_console.integrations import widget
 
 app_name = "integrations"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("console/widget/", widget.listing, name="widget"),
+    path("console/widget/new/", widget.add, name="new_site"),
+    path("console/widget/<str:site_key>/", widget.detail, name="site"),
+    path("console/widget/<str:site_key>/secret/", widget.replace_secret, name="replace_secret"),
+    path("console/widget/<str:site_key>/check/", widget.check_token, name="check_token"),
+    path("console/widget/<str:site_key>/remove/", widget.remove, name="remove_site"),
+]

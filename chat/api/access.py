@@ -9,15 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import User
-from accounts.tokens import user_for_header
+from chat.bearers import bearer_secret, user_for_bearer
 
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, None] | None:
-        header = request.META.get("HTTP_AUTHORIZATION", "")
-        if header[:6].lower() != "bearer":  # A proxy in front may use Basic for itself.
+        if (secret := bearer_secret(request._request)) is None:
             return None
-        if (user := user_for_header(header)) is None:
+        if (user := user_for_bearer(secret)) is None:
             raise exceptions.AuthenticationFailed(_("This API token is not valid."))
         return user, None
 

@@ -1,4 +1,4 @@
-import { backoff, get } from "./api.js";
+import { backoff, bearer, get } from "./api.js";
 
 const ENDINGS = { 401: "signed-out", 403: "signed-out", 404: "gone" };
 // A restart or a blip is usually over before a banner would be worth reading.
@@ -24,7 +24,8 @@ export function keepOpen({ path, probe, silenceMs, onFrame, onState }) {
       socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
     }
-    socket = new WebSocket(location.origin.replace(/^http/, "ws") + path());
+    const protocols = bearer.secret ? ["handrail", `bearer.${bearer.secret}`] : [];
+    socket = new WebSocket(location.origin.replace(/^http/, "ws") + path(), protocols);
     socket.onopen = () => {
       failures = 0;
       onState("open");
@@ -37,7 +38,9 @@ export function keepOpen({ path, probe, silenceMs, onFrame, onState }) {
   }
 
   async function recover({ target, code }) {
-    const ending = ENDINGS[code - 4000] ?? ENDINGS[await refusal()];
+    // A widget's session can be renewed, which the probe will try.
+    const told = bearer.renew ? undefined : ENDINGS[code - 4000];
+    const ending = told ?? ENDINGS[await refusal()];
     if (target !== socket) return;
     if (ending) return onState(ending);
     if (failures >= QUIET_FAILURES) onState("reconnecting");

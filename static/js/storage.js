@@ -3,11 +3,16 @@
 
 import { byId } from "./dom.js";
 
-const PREFIX = `handrail:${byId("shell").dataset.user}:`;
+const ALL = "handrail:";
+const prefixOf = (user) => `${ALL}${user}:`;
+const prefix = () => prefixOf(byId("shell").dataset.user);
 
-export function recall(key) {
+// A site may sign its customer out on a page with no widget, so nothing may outlast the tab there.
+const storage = () => (window === top ? localStorage : sessionStorage);
+
+export function recall(key, user) {
   try {
-    return JSON.parse(localStorage.getItem(PREFIX + key));
+    return JSON.parse(storage().getItem((user ? prefixOf(user) : prefix()) + key));
   } catch {
     return null;
   }
@@ -16,15 +21,18 @@ export function recall(key) {
 /** Keeping an empty text or list forgets the key. */
 export function keep(key, value) {
   try {
-    if (value.length) localStorage.setItem(PREFIX + key, JSON.stringify(value));
-    else localStorage.removeItem(PREFIX + key);
+    if (value.length) storage().setItem(prefix() + key, JSON.stringify(value));
+    else storage().removeItem(prefix() + key);
   } catch {}
 }
 
-export function forgetAll() {
+export const forgetAll = () => forget((key) => key.startsWith(prefix()));
+
+export const forgetAllBut = (user) =>
+  forget((key) => key.startsWith(ALL) && !key.startsWith(prefixOf(user)));
+
+function forget(isUnwanted) {
   try {
-    for (const key of Object.keys(localStorage)) {
-      if (key.startsWith(PREFIX)) localStorage.removeItem(key);
-    }
+    for (const key of Object.keys(storage()).filter(isUnwanted)) storage().removeItem(key);
   } catch {}
 }

@@ -1,5 +1,6 @@
 import { post } from "../api.js";
 import { byId, clone, fill, showState, slot } from "../dom.js";
+import { guardConfirm } from "../widget/confirm_guard.js";
 import { CardInput } from "./card_inputs.js";
 import { isSendKey } from "./keys.js";
 
@@ -15,6 +16,7 @@ const TONES = {
 
 /** For each card, the `revision` and the `inputs` that are on screen. */
 const shown = new WeakMap();
+const guards = new WeakMap();
 
 export function createCard(id) {
   const card = clone("card");
@@ -25,9 +27,14 @@ export function createCard(id) {
     button.setAttribute("aria-describedby", `title-${id}`);
     button.addEventListener("click", (event) => {
       // Cards move as they settle, so a double click's second half could land on another button.
-      if (event.detail < 2) act(card, id, button.dataset.action);
+      if (event.detail > 1) return;
+      const { action } = button.dataset;
+      const problem = action === "approve" && guards.get(card)?.objection(event);
+      if (problem) fill(card, { problem });
+      else act(card, id, action);
     });
   }
+  if (window !== top) guards.set(card, guardConfirm(card));
   slot(card, "rows").addEventListener("input", () => showChanges(card));
   slot(card, "rows").addEventListener("keydown", (event) => {
     if (!isSendKey(event) || event.target.matches("select")) return;
@@ -57,6 +64,7 @@ export function updateCard(card, data) {
   card.querySelector(".badge").dataset.tone = TONES[state] ?? "";
   card.ariaBusy = null;
   showState(card, state);
+  guards.get(card)?.restart(isOpen);
   showChanges(card);
 }
 

@@ -1,0 +1,58 @@
+"""Where the widget's frame trades a site's token for a session, and gives the session up."""
+
+from dataclasses import asdict
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field
+
+from accounts.errors import Forbidden
+from chat import inputs
+from chat.bearers import bearer_secret
+from chat.socket_access import is_own_origin
+from chat.widget import sessions
+from chat.widget.sites import live_site
+
+
+class SessionRequest(BaseModel):
+    token: str | None = Field(default=None, description="The site's token, or none for a visitor.")
+    visitor_pass: str | None = Field(default=None, description="From a visitor's last session.")
+    origin: str = Field(default="", description="The origin of the page around the frame.")
+    enrol: bool = Field(default=True, description="Whether somebody new is given an account.")
+
+
+@csrf_exempt  # No cookie counts here.
+@require_POST
+def open_session(request: HttpRequest, site_key: str) -> HttpResponse:
+    _require_the_frame(request)
+    site, given = live_site(site_key), inputs.parse(SessionRequest, request.body)
+    former = bearer_secret(request) or ""
+    if given.token is not None:
+        opened = sessions.open_for_customer(
+            site=site, token=given.token, former=former, origin=given.origin, enrol=given.enrol
+        )
+    else:
+        opened = sessions.open_for_visitor(
+            site=site,
+            visitor_pass=given.visitor_pass or "",
+            former=former,
+            address=request.META.get("REMOTE_ADDR", ""),
+            enrol=given.enrol,
+        )
+    return JsonResponse({"session": opened and asdict(opened)})
+
+
+@csrf_exempt
+@require_POST
+def end_session(request: HttpRequest) -> HttpResponse:
+    sessions.end(bearer_secret(request) or "")
+    return JsonResponse({})
+
+
+def _require_the_frame(request: HttpRequest) -> None:
+    """The host page's scripts can see the token, but cannot set these headers."""
+    fetched_from = request.headers.get("Sec-Fetch-Site", "same-origin")
+    if fetched_from != "same-origin" or not is_own_origin(request):
+        raise Forbidden("wrong_origin", _("Only the widget's own frame may open a session."))

@@ -1,0 +1,1 @@
+"""The sample shop's own site, which embeds the widget as any other would."""
