@@ -14,7 +14,8 @@ _POLICY = (
 
 def protect(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        request.get_host()  # Refuses an unknown Host, and with it DNS rebinding.
+        if request.path != "/metrics":  # Scraped by address, and only with a token.
+            request.get_host()  # Refuses an unknown Host, and with it DNS rebinding.
         response = get_response(request)
         ancestors = " ".join(getattr(response, "frame_ancestors", ()))
         response.setdefault("Content-Security-Policy", _POLICY + (ancestors or "'none'"))
