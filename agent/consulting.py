@@ -19,6 +19,7 @@ from agent.model.status import model_status
 from agent.model.transcript import Fault, ModelError, Reply
 from agent.moves import MOVES, offered_moves
 from agent.steps import Step
+from conversations import spans
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,12 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
         step.trace |= {"room": room} | ({"bridged": True} if bridged else {})
         estimated = budget.estimate_request(composed.request)
         try:
-            reply = await model.answer(composed.request, drafter)
+            with spans.model_call(lease.conversation, model.endpoint.name) as usage:
+                reply = await model.answer(composed.request, drafter)
+                usage |= {
+                    "input_tokens": reply.prompt_tokens,
+                    "output_tokens": reply.completion_tokens,
+                }
             break
         except asyncio.CancelledError:  # Stop and a new message do not make the prompt free.
             spending.count(lease, estimated)

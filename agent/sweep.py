@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
@@ -25,6 +25,7 @@ from approvals.decisions import expire
 from conversations.hub import hub
 from conversations.log import Log, locked
 from conversations.models import Conversation
+from storage.periodic import repeat
 from storage.threads import in_database
 from tools import lifecycle
 from tools.dispatch import dispatch
@@ -48,28 +49,17 @@ _REPAIRS: dict[str, Callable[[Log, ToolCall], bool | None]] = {
 async def sweep_for_ever(runner: Runner, models: Models) -> None:
     # Each part keeps its own time, so a backlog of calls cannot make a lease lapse.
     await asyncio.gather(
-        _repeat(partial(_turns, runner), INTERVAL_SECONDS),
-        _repeat(_calls, INTERVAL_SECONDS),
-        _repeat(_sockets, INTERVAL_SECONDS),
-        _repeat(models.refresh, INTERVAL_SECONDS),
-        _repeat(store_counts, INTERVAL_SECONDS),
-        _repeat(deliver_due, INTERVAL_SECONDS),
-        _repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
-        _repeat(partial(in_database, summarise_quiet_conversations), INTERVAL_SECONDS),
-        _repeat(retention.enforce, _TIDY_SECONDS),
-        _repeat(_leftovers, _TIDY_SECONDS),
+        repeat(partial(_turns, runner), INTERVAL_SECONDS),
+        repeat(_calls, INTERVAL_SECONDS),
+        repeat(_sockets, INTERVAL_SECONDS),
+        repeat(models.refresh, INTERVAL_SECONDS),
+        repeat(store_counts, INTERVAL_SECONDS),
+        repeat(deliver_due, INTERVAL_SECONDS),
+        repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
+        repeat(partial(in_database, summarise_quiet_conversations), INTERVAL_SECONDS),
+        repeat(retention.enforce, _TIDY_SECONDS),
+        repeat(_leftovers, _TIDY_SECONDS),
     )
-
-
-async def _repeat(part: Callable[[], Awaitable[None]], seconds: float) -> None:
-    while True:
-        try:
-            await part()
-        except (InterfaceError, OperationalError) as error:
-            logger.warning("The sweep cannot reach the database: %s", error)
-        except Exception:
-            logger.exception("A part of the sweep failed.")
-        await asyncio.sleep(seconds)
 
 
 async def _turns(runner: Runner) -> None:

@@ -12,8 +12,11 @@ from servestatic import ServeStaticASGI
 from admin_console.sockets import InboxSocket
 from agent.service import running_agent
 from chat.sockets import ConversationSocket
+from chat.widget.tidying import tidying
 from config.health import health
 from config.http import Views
+from insights.rollups.upkeep import keep_up
+from storage.periodic import in_background
 
 _site = ServeStaticASGI(Views(), max_age=0, allow_all_origins=False)
 for _folder in (settings.ASSETS_DIR / "static", Path(django_htmx.__file__).parent / "static"):
@@ -31,7 +34,7 @@ async def _no_socket(scope: Any, receive: Any, send: Any) -> None:
 
 async def _lifespan(scope: Any, receive: Any, send: Any) -> None:
     await receive()
-    async with running_agent():
+    async with running_agent(), tidying(), in_background(keep_up()):
         await send({"type": "lifespan.startup.complete"})
         await receive()
     await send({"type": "lifespan.shutdown.complete"})

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict, Refusal
 from accounts.models import User
-from conversations import bus
+from conversations import bus, spans
 from conversations.hints import Change
 from conversations.models import (
     LEASE,
@@ -115,6 +115,9 @@ class Log:
         if conversation.turn_state != state:
             conversation.turn_state = state
             self.emit("turn", id=str(conversation.turn_id), state=state)
+            if spans.ENABLED and not conversation.turn_is_live:
+                ended = (conversation.id, conversation.turn_id, state)
+                self.after_commit.append(lambda: spans.turn_ended(*ended))
 
     def _write(self) -> bool:
         """False if there was nothing to write, or the conversation has changed meanwhile."""
