@@ -1,9 +1,11 @@
 from django.urls import path
 
-from admin_console.integrations import widget
+from admin_console.integrations import api_pages, widget
 
 app_name = "integrations"
 urlpatterns = [
+    path("api/v1/openapi.json", api_pages.openapi, name="openapi"),
+    path("api/", api_pages.reference, name="api"),
     path("console/widget/", widget.listing, name="widget"),
     path("console/widget/new/", widget.add, name="new_site"),
     path("console/widget/<str:site_key>/", widget.detail, name="site"),

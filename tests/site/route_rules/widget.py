@@ -3,6 +3,8 @@ from tests.site.route_rules import ADMINS, ANYONE
 SITE = "console/widget/<site_key>/"
 
 RULES = {
+    "GET api/": ANYONE,
+    "GET api/v1/openapi.json": ANYONE,
     "GET widget/<site_key>/": ANYONE,
     "POST api/v1/widget/logout/": ANYONE,
     # A cookie opens none of these: they take a site's token, or the session that it led to.
