@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from demo import views
 
@@ -7,4 +7,5 @@ urlpatterns = [
     path("orders/", views.orders, name="orders"),
     path("role/", views.switch_role, name="role"),
     path("carrier/", views.switch_carrier, name="carrier"),
+    path("shop/", include("demo.storefront.urls")),
 ]

@@ -1,4 +1,4 @@
-"""Roll-ups. All of this can be counted again from the calls, messages and handoffs."""
+"""What is worked out from the calls, messages and handoffs, and kept to save time."""
 
 from datetime import UTC, datetime
 
@@ -51,3 +51,10 @@ class OpenCall(models.Model):
     ms = models.FloatField()
     counts = JSONText()
     times = JSONText()
+
+
+class ReportedTotals(models.Model):
+    """What /metrics last counted, and how much had been deleted by then."""
+
+    subject = models.TextField(primary_key=True, help_text="A tool's name, or empty for the site.")
+    totals = JSONText()

@@ -89,11 +89,5 @@ def read(since: datetime, until: datetime | None, use: Callable[[Snapshot], T]) 
     return result
 
 
-def all_time() -> dict[str, Tally]:
-    """Of each tool, for as long as its calls are kept."""
-    tools = read(BEGINNING, None, lambda snapshot: snapshot.tools(with_times=True))
-    return {name: Tally.of(versions.values()) for name, versions in tools.items()}
-
-
 def _state() -> RollupState:
     return RollupState.objects.first() or RollupState(layout=layout())

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from conversations.models import Message
 from insights.figures import FIGURES
-from insights.models import OpenCall, Rollup
+from insights.models import BEGINNING, OpenCall, Rollup
 from insights.periods import Period
 from insights.rollups import reading, upkeep, writing
 from insights.rollups.tally import PERCENTILE_ERROR, Tally, bin_of
@@ -135,7 +135,7 @@ def test_all_time_has_old_and_live_calls():
     add_calls(3, created_at=timezone.now() - timedelta(days=900), execution_ms=2)
     upkeep.catch_up()
     add_calls(2, execution_ms=4)
-    tally = reading.all_time()["get_order"]
+    tally = reading.read(BEGINNING, None, lambda seen: seen.tools(with_times=True))["get_order"][1]
     assert (tally["calls"], tally["microseconds"], sum(tally.times.values())) == (5, 14_000, 5)
 
 
