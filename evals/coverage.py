@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from evals.models import Purpose, Run, RunState, StoredCase
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -12,4 +14,10 @@ class Coverage:
 
 
 def coverage() -> Coverage:
-    return Coverage(frozenset(), None)
+    runs = Run.objects.filter(
+        state=RunState.DONE, drafts=None, purpose__in=(Purpose.CASES, Purpose.DEPLOY)
+    )
+    return Coverage(
+        frozenset(StoredCase.objects.values_list("kind", flat=True).distinct()),
+        runs.order_by("-finished_at").values_list("version", flat=True).first(),
+    )

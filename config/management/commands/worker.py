@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -8,20 +9,23 @@ from kombu.exceptions import OperationalError
 
 from config.celery import app
 from config.startup import load_tools, settle_heap
+from evals.runs.queue import QUEUE
+from evals.runs.worker import taking_runs
 from tools.registry import registry
 from tools.supervisor import supervisor
 
 
 class Command(BaseCommand):
-    help = "Run a Celery worker, which runs the tools."
+    help = "Run a Celery worker, which runs the tools and the evals."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--check", action="store_true", help="exit 0 if a worker here could do its job"
         )
+        parser.add_argument("--only", choices=("tools", "evals"), help="take just this work")
 
-    def handle(self, *args: Any, check: bool, **options: Any) -> None:
+    def handle(self, *args: Any, check: bool, only: str | None, **options: Any) -> None:
         if settings.EMBEDDED:
             raise CommandError(
                 "A separate worker needs DATABASE_URL and REDIS_URL. "
@@ -35,8 +39,11 @@ class Command(BaseCommand):
         self.stdout.flush()
         settle_heap()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        queues = {"tools": app.conf.task_default_queue, "evals": QUEUE}
+        taken = queues[only] if only else ",".join(queues.values())
         try:
-            app.start(["--quiet", "worker", *quiet])
+            with nullcontext() if only == "tools" else taking_runs():
+                app.start(["--quiet", "worker", "--queues", taken, *quiet])
         finally:
             supervisor.drain()
 

@@ -1,0 +1,1 @@
+"""The eval scorer against the reference answers of the Berkeley Function Calling Leaderboard."""

@@ -1,0 +1,104 @@
+"""Reading and writing cases as YAML or JSON Lines."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import IO, Any, TypeVar
+
+import yaml
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from evals.cases.format import Case, Part, Results, Suite
+from evals.cases.parsing import BadCases, Document, Place, json_documents, yaml_documents
+
+MAX_BYTES = 2_000_000
+MAX_CASES = 5000
+P = TypeVar("P", bound=Part)
+
+
+def read_file(file: IO[bytes], name: str) -> Suite:
+    data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise BadCases(_("The file is larger than %(mb)d MB.") % {"mb": MAX_BYTES // 10**6})
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        problem = _("This is not UTF-8 text. Save the file as UTF-8.")
+        raise BadCases(problem, data.count(b"\n", 0, error.start) + 1) from None
+    is_json = text.lstrip()[:1] in "{[" and not name.lower().endswith((".yaml", ".yml"))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    suite = _suite(json_documents(text) if is_json else iter(yaml_documents(text)))
+    if not suite.cases and not suite.results:
+        raise BadCases(_("The file holds no cases."))
+    return suite
+
+
+def read_case(text: str) -> Case:
+    """One case, as it is typed in the console."""
+    documents = yaml_documents(text)
+    if len(documents) != 1 or not isinstance(documents[0].value, dict):
+        raise BadCases(_("Write one case, starting with its kind."))
+    return _validated(Case, documents[0].value, documents[0], ())
+
+
+def read_results(text: str) -> Results:
+    documents = yaml_documents(text) or [Document({}, 1)]
+    if len(documents) > 1:
+        raise BadCases(_("Write one list of tools and their results."), documents[1].line)
+    return _validated(Suite, {"results": documents[0].value}, documents[0], (), skip=1).results
+
+
+def as_yaml(value: Any) -> str:
+    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, width=100) if value else ""
+
+
+def as_json_lines(suite: Suite) -> str:
+    whole = suite.as_json()
+    lines = [*([{"results": whole["results"]}] if suite.results else []), *whole["cases"]]
+    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+
+
+def _suite(documents: Iterator[Document]) -> Suite:
+    results: Results = {}
+    cases: dict[str, Case] = {}
+    unnamed: Counter[str] = Counter()
+    for document in documents:
+        items, place = document.value, tuple[int | str, ...]()
+        fields = {k.lower(): v for k, v in items.items()} if isinstance(items, dict) else {}
+        if "cases" in fields or fields.keys() == {"results"}:
+            items, place = fields.pop("cases", None), ("cases",)
+            results |= _validated(Suite, fields, document, ()).results
+        for index, item in enumerate(items if isinstance(items, list) else [items]):
+            if item is None:
+                continue
+            here = (*place, index) if isinstance(items, list) else place
+            case = _validated(Case, item, document, here)
+            name = case.title
+            while not case.name and name in cases:
+                unnamed[case.title] += 1
+                name = f"{case.title} ({unnamed[case.title] + 1})"
+            if name in cases:
+                problem = _("An earlier case is also called %(name)s.") % {"name": name}
+                raise BadCases(problem, document.line_of(here))
+            cases[name] = case.model_copy(update={"name": name})
+            if len(cases) > MAX_CASES:
+                raise BadCases(_("A file may hold %(most)d cases at most.") % {"most": MAX_CASES})
+    return Suite(results=results, cases=[]).model_copy(update={"cases": list(cases.values())})
+
+
+def _validated(part: type[P], value: Any, document: Document, place: Place, skip: int = 0) -> P:
+    if not isinstance(value, dict):
+        problem = _("A case is a set of keys, such as kind, text and expect.")
+        raise BadCases(problem, document.line_of(place))
+    try:
+        return part.model_validate(value)
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the misspelling is what to point at.
+        found = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    inner = found["loc"][skip:]
+    unknown = found["type"] == "extra_forbidden"
+    why = _("there is no such key") if unknown else found["msg"].removeprefix("Value error, ")
+    # Within one JSON value there are no lines to go by, so the path starts from its top.
+    path = ".".join(map(str, inner if document.node else (*place, *inner)))
+    raise BadCases(f"{path}: {why}.".removeprefix(": "), document.line_of((*place, *inner)))

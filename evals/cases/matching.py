@@ -1,0 +1,78 @@
+"""Expected values. A plain one must be equal; an object of `$` keys is a rule."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from tools.provenance import fold
+
+RULES = ("$one_of", "$any", "$contains", "$exact", "$optional")
+
+
+def is_rule(expected: Any) -> bool:
+    return isinstance(expected, dict) and any(key in RULES for key in expected)
+
+
+def check_expected(expected: Any) -> None:
+    """Raise ValueError for a rule that is misspelt, and so could never match."""
+    if isinstance(expected, list):
+        for item in expected:
+            check_expected(item)
+    elif isinstance(expected, dict):
+        if not any(key.startswith("$") for key in expected):
+            check_expected(list(expected.values()))
+        elif unknown := [key for key in expected if key not in RULES]:
+            raise ValueError(f"{unknown[0]} is not one of {', '.join(RULES)}")
+        elif not isinstance(options := expected.get("$one_of", [None]), list) or not options:
+            raise ValueError("$one_of takes a list of values")
+        elif not isinstance(expected.get("$contains", ""), str | int):
+            raise ValueError("$contains takes text")
+        elif expected.get("$any", True) is not True:
+            raise ValueError("$any takes true")
+        else:
+            check_expected(options)
+
+
+def matches(expected: Any, value: Any) -> bool:
+    if is_rule(expected):
+        return all(_holds(rule, given, value) for rule, given in expected.items())
+    if isinstance(expected, dict):
+        return isinstance(value, dict) and not any(True for _ in mismatches(expected, value, {}))
+    if isinstance(expected, list):
+        same_length = isinstance(value, list) and len(value) == len(expected)
+        return same_length and all(map(matches, expected, value))
+    # 1 and 1.0 are one JSON number, but Python also takes True for 1.
+    return bool(expected == value) and isinstance(expected, bool) == isinstance(value, bool)
+
+
+def mismatches(
+    expected: Mapping[str, Any], given: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> Iterator[str]:
+    """The names that are wrong, missing or not expected. Leaving one out means its default."""
+    for name, wanted in expected.items():
+        if name in given:
+            fits = matches(wanted, given[name])
+        else:
+            optional = is_rule(wanted) and wanted.get("$optional")
+            fits = optional or (name in defaults and matches(wanted, defaults[name]))
+        if not fits:
+            yield name
+    for name, value in given.items():
+        if name not in expected and not (name in defaults and matches(defaults[name], value)):
+            yield name
+
+
+def literally(value: Any) -> Any:
+    """An expected value that matches just this one, even if it has `$` keys of its own."""
+    try:
+        check_expected(value)
+    except ValueError:
+        return {"$exact": value}
+    return {"$exact": value} if is_rule(value) else value
+
+
+def _holds(rule: str, given: Any, value: Any) -> bool:
+    if rule == "$one_of":
+        return any(matches(option, value) for option in given)
+    if rule == "$contains":
+        return isinstance(value, str | int | float) and fold(str(given)) in fold(str(value))
+    return bool(given == value) if rule == "$exact" else True

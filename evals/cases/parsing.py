@@ -1,0 +1,138 @@
+"""YAML and JSON Lines as plain data, each value with the line that it starts on."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import yaml
+from django.utils.translation import gettext as _
+
+from accounts.errors import Refusal
+
+Place = tuple[int | str, ...]
+_BLANKS = re.compile(r"[\s\ufeff]*")
+_TAG = "tag:yaml.org,2002:"
+_MAX_DEPTH = 40
+_MAX_WEIGHT = 10_000_000
+
+
+class BadCases(Refusal):
+    def __init__(self, problem: str, line: int | None = None) -> None:
+        if line:
+            problem = _("Line %(line)d: %(problem)s") % {"line": line, "problem": problem}
+        super().__init__("bad_cases", problem)
+
+
+@dataclass(frozen=True)
+class Document:
+    value: Any
+    line: int
+    node: yaml.Node | None = None
+
+    def line_of(self, place: Place) -> int:
+        """As near to the place as the file lets one point."""
+        node, line = self.node, self.line
+        for step in place:
+            if isinstance(node, yaml.MappingNode):
+                pairs = (pair for pair in node.value if str(pair[0].value).lower() == step)
+                marked, node = next(pairs, (None, None))
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+                marked = node = node.value[step] if step < len(node.value) else None
+            else:
+                break
+            line = marked.start_mark.line + 1 if marked else line
+        return line
+
+
+class _Loader(yaml.SafeLoader):
+    """Only what JSON has is not text, so "no", 0123, 12:30 and a date stay as typed."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        if not hasattr(node, "merged"):  # Merged keys may be repeated, to override them.
+            names = set()
+            for key, _value in node.value:
+                if (name := str(key.value)) in names:
+                    problem = _("%(key)s is given twice.") % {"key": name}
+                    raise BadCases(problem, key.start_mark.line + 1)
+                names.add(name)
+        node.merged = True  # type: ignore[attr-defined]
+        super().flatten_mapping(node)
+        node.value = list({id(key): (key, value) for key, value in node.value}.values())
+
+
+for _name, _pattern in {
+    "bool": "true|True|TRUE|false|False|FALSE",
+    "null": "~|null|Null|NULL|",
+    "int": r"-?(0|[1-9][0-9]{0,17})",
+    "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+][0-9]{1,2})?",
+    "merge": "<<",
+}.items():
+    _Loader.add_implicit_resolver(_TAG + _name, re.compile(rf"(?:{_pattern})\Z"), None)
+
+
+def yaml_documents(text: str) -> list[Document]:
+    documents = []
+    try:
+        loader = _Loader(text)
+        while loader.check_node() and (node := loader.get_node()):
+            value, line = loader.construct_document(node), node.start_mark.line + 1
+            documents.append(Document(_plain(value, line), line, node))
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        problem = _("This is not valid YAML: %(why)s.") % {"why": error.problem or error.context}
+        raise BadCases(problem, mark.line + 1 if mark else None) from None
+    except yaml.reader.ReaderError as error:
+        problem = _("It holds a control character.")
+        raise BadCases(problem, text.count("\n", 0, error.position) + 1) from None
+    except (RecursionError, ValueError, KeyError) as error:
+        raise BadCases(_unreadable(error)) from None
+    return documents
+
+
+def json_documents(text: str) -> Iterator[Document]:
+    """One value after another, so a file of indented JSON reads as well as one of lines."""
+    decoder, at, counted, line = json.JSONDecoder(), 0, 0, 1
+    while (blanks := _BLANKS.match(text, at)) and (at := blanks.end()) < len(text):
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            # A line that is cut short is noticed only at the start of the next.
+            before = text[: error.pos].rstrip() if error.colno == 1 else text[: error.pos]
+            problem = _("This is not valid JSON: %(why)s.") % {"why": error.msg}
+            raise BadCases(problem, max(line, before.count("\n") + 1)) from None
+        except (RecursionError, ValueError) as error:
+            raise BadCases(_unreadable(error), line) from None
+        yield Document(_plain(value, line), line)
+
+
+def _plain(value: Any, line: int) -> Any:
+    """As the database can keep it: keys are text, and every number and character is a real one."""
+    try:
+        if any(total > _MAX_WEIGHT for total in accumulate(_weights(value, 0))):
+            raise ValueError(_("its aliases stand for too much text"))
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
+        if re.search(r"(?<!\\)(\\\\)*\\u0000", text):
+            raise ValueError(_("it holds a NUL character"))
+        return json.loads(text.encode(), parse_int=lambda n: int(n) if len(n) < 19 else n)
+    except (RecursionError, TypeError, ValueError) as error:
+        raise BadCases(_unreadable(error), line) from None
+
+
+def _weights(value: Any, depth: int) -> Iterator[int]:
+    if depth > _MAX_DEPTH:
+        raise RecursionError
+    yield 10 + (len(value) if isinstance(value, str) else 0)
+    if isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _weights(item, depth + 1)
+
+
+def _unreadable(error: Exception) -> str:
+    why = _("it is nested too deeply") if isinstance(error, RecursionError) else error
+    return _("This cannot be read: %(why)s.") % {"why": why}

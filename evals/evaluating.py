@@ -1,0 +1,173 @@
+"""Putting cases to a catalog and a model, alone or beside the catalog as it was."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from agent.model.client import Endpoint
+from agent.model.fallback import Models
+from evals.cases.format import Case
+from evals.playing import play
+from evals.routing import (
+    Changes,
+    exposure,
+    missing_scene,
+    route_case,
+    routing_failure,
+    routing_regression,
+)
+from evals.scoring.confusion import choices_in
+from evals.scoring.verdicts import Outcome, Skip, Trial, Verdict
+from tools.catalog import Catalog
+
+MAX_REPEATS = 10
+_OUTAGES_IN_A_ROW = 3
+
+Report = Callable[[int, Verdict], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    catalog: Catalog
+    endpoint: Endpoint | None
+    """None for routing alone."""
+    baseline: Catalog | None = None
+    """With one, only the cases that the difference can affect are put to the model."""
+    repeats: int = 1
+    seconds: float | None = None
+
+
+def evaluate_now(plan: Plan, cases: list[Case]) -> list[Verdict]:
+    verdicts: dict[int, Verdict] = {}
+
+    async def report(key: int, verdict: Verdict) -> None:
+        verdicts[key] = verdict
+
+    asyncio.run(Evaluation(plan, report).run(dict(enumerate(cases))))
+    return [verdicts[key] for key in range(len(cases))]
+
+
+class Evaluation:
+    def __init__(self, plan: Plan, report: Report) -> None:
+        self._plan, self._report = plan, report
+        self._outages: list[str] = []
+        self._has_answered = False
+        self._deadline: float | None = None
+
+    async def make_way(self) -> None:
+        """Called before each trial, to wait for whatever matters more."""
+
+    async def run(self, cases: Mapping[int, Case]) -> None:
+        queue = deque((key, cases[key]) for key in await self._route(cases))
+        if not queue:
+            return
+        if self._plan.seconds:
+            self._deadline = asyncio.get_running_loop().time() + self._plan.seconds
+        models = Models(only=self._plan.endpoint)
+
+        async def work() -> None:
+            while queue:
+                key, case = queue.popleft()
+                await self._report(key, await self._judge(case, models))
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _slot in range(settings.EVAL_CONCURRENCY):
+                    group.create_task(work())
+        finally:
+            await models.close()
+
+    async def _route(self, cases: Mapping[int, Case]) -> list[int]:
+        """Settle what the router can. Returns the rest, those likeliest to have broken first."""
+        plan, places = self._plan, {}
+        if plan.endpoint and not plan.baseline:
+            return list(cases)
+        changes = Changes.between(plan.baseline or plan.catalog, plan.catalog)
+        for key, case in cases.items():
+            if plan.baseline:
+                outcome = await asyncio.to_thread(self._beside, case, plan.baseline, changes)
+            else:
+                outcome = await asyncio.to_thread(self._alone, case)
+            if isinstance(outcome, Verdict):
+                await self._report(key, outcome)
+            else:
+                places[key] = outcome
+        return sorted(places, key=places.__getitem__)
+
+    def _alone(self, case: Case) -> Verdict | int:
+        steps = route_case(case, self._plan.catalog)
+        found = missing_scene(case, self._plan.catalog) or routing_failure(steps)
+        if not found and not any(step.wanted for step in steps):
+            return Verdict(outcome=Outcome.SKIPPED, skip=Skip.NO_MODEL)
+        choices = [(s.first if s.leads else s.wanted[0][0], s.first) for s in steps if s.wanted]
+        outcome = Outcome.FAILED if found else Outcome.PASSED
+        return Verdict(outcome=outcome, finding=found, choices=choices)
+
+    def _beside(self, case: Case, baseline: Catalog, changes: Changes) -> Verdict | int:
+        if found := missing_scene(case, self._plan.catalog):
+            outcome = Outcome.STILL_FAILING if missing_scene(case, baseline) else Outcome.BROKEN
+            return Verdict(outcome=outcome, finding=found)
+        before, after = route_case(case, baseline), route_case(case, self._plan.catalog)
+        if found := routing_regression(before, after, changes):
+            return Verdict(outcome=Outcome.BROKEN, finding=found)
+        if (place := exposure(before, after, changes)) is None:
+            return Verdict(outcome=Outcome.UNAFFECTED)
+        return (
+            place if self._plan.endpoint else Verdict(outcome=Outcome.SKIPPED, skip=Skip.NO_MODEL)
+        )
+
+    async def _judge(self, case: Case, models: Models) -> Verdict:
+        plan = self._plan
+        if len(self._outages) >= _OUTAGES_IN_A_ROW:
+            return Verdict(outcome=Outcome.ERROR, error=self._outages[-1])
+        try:
+            # Only a first trial is cut short: a case that has failed once is always followed up.
+            async with asyncio.timeout_at(self._deadline):
+                await asyncio.sleep(0)  # So that it does not even start, once the time is up.
+                trials = [await self._try(case, plan.catalog, models)]
+        except TimeoutError:
+            if self._has_answered:
+                return Verdict(outcome=Outcome.SKIPPED, skip=Skip.TIME)
+            error = _("The model finished no case in the time allowed.")
+            return Verdict(outcome=Outcome.ERROR, error=error)
+        if plan.baseline and trials[0].finding:
+            earlier = await self._try(case, plan.baseline, models)
+            if not earlier.passed:
+                return _verdict(case, trials, Outcome.STILL_FAILING, earlier)
+            # Once more, so that chance alone seldom blocks a publish.
+            trials.append(await self._try(case, plan.catalog, models))
+            return _verdict(case, trials, Outcome.BROKEN, earlier)
+        while len(trials) < plan.repeats and not trials[-1].error:
+            trials.append(await self._try(case, plan.catalog, models))
+        return _verdict(case, trials, Outcome.FAILED)
+
+    async def _try(self, case: Case, catalog: Catalog, models: Models) -> Trial:
+        await self.make_way()
+        trial = await play(case, catalog, models)
+        if trial.error:
+            self._outages.append(trial.error)
+        elif trial.tokens:  # Some cases end before the model is asked.
+            self._outages, self._has_answered = [], True
+        return trial
+
+
+def _verdict(case: Case, trials: list[Trial], failed: Outcome, *others: Trial) -> Verdict:
+    passes = sum(trial.passed for trial in trials)
+    shown = next((trial for trial in trials if not trial.passed), trials[0])
+    error = next((trial.error for trial in (*trials, *others) if trial.error), "")
+    outcome = Outcome.PASSED if passes == len(trials) else Outcome.FLAKY if passes else failed
+    return Verdict(
+        outcome=Outcome.ERROR if error else outcome,
+        finding=shown.finding,
+        error=error,
+        steps=shown.steps,
+        choices=[c for trial in trials if not trial.error for c in choices_in(case, trial.steps)],
+        trials=len(trials),
+        passes=passes,
+        tokens=sum(trial.tokens for trial in (*trials, *others)),
+        ms=sum(trial.ms for trial in (*trials, *others)),
+    )

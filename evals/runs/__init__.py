@@ -1,0 +1,1 @@
+"""Stored runs: starting them, working them in Celery, and reading them."""

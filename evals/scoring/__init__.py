@@ -1,0 +1,1 @@
+"""Judging what happened in a case. Pure functions, with no model and no database."""
