@@ -12,7 +12,7 @@ from servestatic import ServeStaticASGI
 from admin_console.sockets import InboxSocket
 from agent.service import running_agent
 from chat.sockets import ConversationSocket
-from chat.widget.tidying import tidying
+from chat.widget.tidying import keep_tidy
 from config.health import health
 from config.http import Views
 from insights.rollups.upkeep import keep_up
@@ -34,7 +34,7 @@ async def _no_socket(scope: Any, receive: Any, send: Any) -> None:
 
 async def _lifespan(scope: Any, receive: Any, send: Any) -> None:
     await receive()
-    async with running_agent(), tidying(), in_background(keep_up()):
+    async with running_agent(), in_background(keep_up(), keep_tidy()):
         await send({"type": "lifespan.startup.complete"})
         await receive()
     await send({"type": "lifespan.shutdown.complete"})

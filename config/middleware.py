@@ -2,14 +2,11 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 
+from chat.content_policy import policy
+
 View = Callable[[HttpRequest], HttpResponse]
 
-# No inline script or style, nothing from another site, and no framing, which could hide Confirm
-# under a decoy. The widget's frame alone names its `frame_ancestors`.
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors "
-)
+_POLICY = policy()
 
 
 def protect(get_response: View) -> View:
@@ -17,9 +14,8 @@ def protect(get_response: View) -> View:
         if request.path != "/metrics":  # Scraped by address, and only with a token.
             request.get_host()  # Refuses an unknown Host, and with it DNS rebinding.
         response = get_response(request)
-        ancestors = " ".join(getattr(response, "frame_ancestors", ()))
-        response.setdefault("Content-Security-Policy", _POLICY + (ancestors or "'none'"))
-        if not ancestors:
+        response.setdefault("Content-Security-Policy", _POLICY)
+        if "frame-ancestors 'none'" in response["Content-Security-Policy"]:
             response.setdefault("X-Frame-Options", "DENY")
         response.setdefault("Cache-Control", "no-store")
         return response

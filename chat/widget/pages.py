@@ -16,6 +16,7 @@ from django.views.decorators.http import require_safe
 from accounts.errors import Unauthenticated
 from accounts.models import User
 from chat.bearers import bearer_secret
+from chat.content_policy import policy
 from chat.pages import conversations
 from chat.pages.access import signed_in
 from chat.widget.palette import palettes
@@ -42,7 +43,7 @@ def frame(request: HttpRequest, site_key: str) -> HttpResponse:
     }
     with translation.override(_language(request.GET.get("language", ""), site.language)):
         response = render(request, "widget/frame.html", {"site": site, "setup": setup})
-    response.frame_ancestors = site.origins  # type: ignore[attr-defined]
+    response["Content-Security-Policy"] = policy(frame_ancestors=" ".join(site.origins))
     return response
 
 

@@ -1,9 +1,5 @@
 """Removes ended sessions, and visitors who have not come back."""
 
-import asyncio
-import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import timedelta
 
 from django.conf import settings
@@ -13,9 +9,8 @@ from django.utils import timezone
 from accounts.roles import Role
 from agent.privacy.erasure import erase_visitors
 from chat.widget.models import Member, Session
+from storage.periodic import repeat
 from storage.threads import in_database
-
-logger = logging.getLogger(__name__)
 
 _INTERVAL_SECONDS = 600
 _BATCH = 100
@@ -32,20 +27,10 @@ def tidy() -> int:
     return erase_visitors(user_ids) if user_ids else 0
 
 
-@asynccontextmanager
-async def tidying() -> AsyncIterator[None]:
-    task = asyncio.create_task(_tidy_for_ever())
-    try:
-        yield
-    finally:
-        task.cancel()
+async def keep_tidy() -> None:
+    await repeat(_tidy_all, _INTERVAL_SECONDS)
 
 
-async def _tidy_for_ever() -> None:
-    while True:
-        try:
-            while await in_database(tidy):
-                pass
-        except Exception:
-            logger.exception("The widget's leftovers could not be removed.")
-        await asyncio.sleep(_INTERVAL_SECONDS)
+async def _tidy_all() -> None:
+    while await in_database(tidy):
+        pass

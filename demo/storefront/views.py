@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import User
 from accounts.roles import Role
+from chat.content_policy import policy
 from chat.widget.origins import own_origin
 from demo.samples import catalog
 from demo.seed import ACCOUNTS, sample_users
@@ -23,7 +24,9 @@ def home(request: HttpRequest) -> HttpResponse:
         "shoppers": _shoppers(),
         "products": catalog(),
     }
-    return render(request, "storefront/home.html", context)
+    response = render(request, "storefront/home.html", context)
+    response["Content-Security-Policy"] = policy(frame_src="'self'")
+    return response
 
 
 @require_safe
