@@ -50,7 +50,7 @@ async def consult(lease: Lease, models: Models, drafter: Drafter, step: Step) ->
 
 
 async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Reply:
-    given, room = _ingredients(lease, step), _room(lease)
+    given, room = ingredients_of(lease, step), room_for(lease)
     signature = model.endpoint.signature
     step.trace |= {"model": model.endpoint.name, "signature": signature}
     for attempts_left in reversed(range(_SHRINK_ATTEMPTS)):
@@ -86,7 +86,7 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
     return reply
 
 
-def _ingredients(lease: Lease, step: Step) -> Ingredients:
+def ingredients_of(lease: Lease, step: Step) -> Ingredients:
     """The trace gets what it takes to find them again."""
     conversation, scenes, recalled = lease.conversation, lease.scenes, lease.recalled
     definitions = {tool.name: tool.definition for tool in lease.tools()}
@@ -107,7 +107,7 @@ def _ingredients(lease: Lease, step: Step) -> Ingredients:
     )
 
 
-def _room(lease: Lease) -> int:
+def room_for(lease: Lease) -> int:
     """The prompt's budget, less where the provider last counted more than was estimated."""
     context: int = settings.CONTEXT_TOKENS
     traces: Any = (message.trace for message in reversed(lease.history.messages) if message.trace)

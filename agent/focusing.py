@@ -33,7 +33,7 @@ async def refocus(lease: Lease, step: Step) -> None:
         focus.carried or None,
         scene=chosen,
     )
-    step.trace["routing"] = _trace(route)
+    step.trace["routing"] = route_trace(route)
     if route.decision == "clarify" and not was_asked and _may_ask(lease):
         focus.choices = _choices(lease, route.options)
     if focus.choices:
@@ -100,7 +100,7 @@ def _choices(lease: Lease, names: list[str]) -> dict[str, str]:
     return choices if len(choices) > 1 else {}
 
 
-def _trace(route: router.Route) -> dict[str, Any]:
+def route_trace(route: router.Route) -> dict[str, Any]:
     return {
         "decision": route.decision,
         "scene": route.scene,

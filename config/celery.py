@@ -2,7 +2,7 @@ from celery import Celery
 from django.conf import settings
 
 # No Django fix-up: it would close the database connection around every task.
-app = Celery("handrail", include=["tools.executor"], fixups=[])
+app = Celery("handrail", include=["tools.executor", "evals.runs.worker"], fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_connection_retry_on_startup=True,

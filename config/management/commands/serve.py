@@ -20,6 +20,9 @@ from config.asgi import application
 from config.celery import app
 from config.http import MAX_BODY_BYTES
 from config.startup import load_tools, prepare_database, settle_heap
+from evals.publishing import check_deploy
+from evals.runs.queue import QUEUE
+from evals.runs.worker import taking_runs
 from tools.catalog_store import store_declarations
 from tools.registry import registry
 from tools.supervisor import supervisor
@@ -52,11 +55,13 @@ class Command(BaseCommand):
                 stack.enter_context(_embedded_worker())
             settings.SITE_URL = _address(host, listener).rstrip("/")
             stack.enter_context(self.alongside(f"{settings.SITE_URL}/"))
+            if settings.EMBEDDED:  # Only now, as the demo has just chosen its model.
+                stack.enter_context(taking_runs())
             connection.close()
             _run(application, listener)
 
     def deploy(self) -> None:
-        store_declarations(registry)
+        check_deploy(store_declarations(registry))
 
     @contextmanager
     def alongside(self, address: str) -> Iterator[None]:
@@ -127,7 +132,10 @@ def _sole_use_of_data_dir() -> Iterator[None]:
 @contextmanager
 def _embedded_worker() -> Iterator[None]:
     worker: Any = app.WorkController(
-        without_heartbeat=True, without_gossip=True, without_mingle=True
+        queues=[app.conf.task_default_queue, QUEUE],
+        without_heartbeat=True,
+        without_gossip=True,
+        without_mingle=True,
     )
     thread = threading.Thread(target=worker.start, name="worker", daemon=True)
     thread.start()
