@@ -120,7 +120,7 @@ def _advice(error: ModelError, endpoint: Endpoint, *, after_result: bool) -> str
                 "The server answered, but not with a complete stream of the chosen API. Check that "
                 "the address is that of the API, which usually ends in /v1, and try the other API."
             )
-        if says("ssl|certificate|tls"):
+        if says(r"\[SSL|SSL\w*Error|certificate"):
             return _(
                 "A secure connection could not be made. Check whether the address should start "
                 "with http://, and that this machine trusts the server's certificate."

@@ -18,7 +18,7 @@ from agent.privacy.exports import export_own
 from chat.api.access import actor
 from chat.pages.access import signed_in
 from chat.pages.account_forms import ChangePasswordForm, EmailForm, NewPasswordForm
-from chat.pages.forms import FirstAdminForm
+from chat.pages.forms import NewUserForm
 from chat.pages.refusals import refusals_in, status_of
 from chat.pages.signing_in import address_of, form_page, provider_name
 
@@ -54,7 +54,7 @@ def _change_password(request: HttpRequest, user: User, form: ChangePasswordForm)
 
 @form_page
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    invited, form = get_invitation(secret), FirstAdminForm(request.POST or None)
+    invited, form = get_invitation(secret), NewUserForm(request.POST or None)
     if form.is_valid():
         with refusals_in(form):
             accept_invitation(invitation_id=invited.pk, user=(user := form.save(commit=False)))

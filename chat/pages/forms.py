@@ -1,5 +1,5 @@
 from django import forms
-from django.contrib.auth.forms import BaseUserCreationForm, UsernameField
+from django.contrib.auth.forms import UserCreationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
@@ -14,7 +14,7 @@ class SignInForm(forms.Form):
     )
 
 
-class FirstAdminForm(BaseUserCreationForm):  # type: ignore[type-arg]  # Generic only in the stubs.
+class NewUserForm(UserCreationForm):  # type: ignore[type-arg]  # Generic only in the stubs.
     class Meta:
         model = User
         fields = ("username",)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from accounts.errors import Refusal
 from accounts.first_admin import create_first_admin, require_setup_secret
 from accounts.login import check_password
-from chat.pages.forms import FirstAdminForm, SignInForm
+from chat.pages.forms import NewUserForm, SignInForm
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -45,7 +45,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 @form_page
 def first_admin(request: HttpRequest, secret: str) -> HttpResponse:
     require_setup_secret(secret)
-    form = FirstAdminForm(request.POST or None)
+    form = NewUserForm(request.POST or None)
     if form.is_valid():
         user = form.save(commit=False)
         create_first_admin(secret=secret, user=user)
