@@ -3,10 +3,11 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_safe
 
 from admin_console.pages.frame import admin_member, console_page
 from admin_console.traces.filter_form import PAGE_PARAMETERS, form_context, query_without
@@ -22,7 +23,8 @@ _PAGE = 50
 _TYPES = {Format.CSV: "text/csv", Format.JSON_LINES: "application/jsonl"}
 
 
-@require_GET
+@login_required
+@require_safe
 def call_list(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     if not all(value for _name, values in request.GET.lists() for value in values):
@@ -31,14 +33,20 @@ def call_list(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"slowest_first": request.GET.get("order") == "slowest"}
     if form.is_valid():
         context |= _rows(request, form, slowest_first=context["slowest_first"])
-        if request.headers.get("HX-Request"):
-            return render(request, "console/traces/_rows.html", context)
     context |= form_context(form, request.GET)
     context["filter_query"] = query_without(request.GET, *PAGE_PARAMETERS)
     status = 400 if form.errors else 200
     return console_page(request, "console/traces/list.html", SECTION, context, status)
 
 
+@require_safe
+def more_rows(request: HttpRequest) -> HttpResponse:
+    admin_member(request)
+    form = CallFilter(request.GET, besides=PAGE_PARAMETERS)
+    return render(request, "console/traces/_rows.html", _rows(request, form, slowest_first=False))
+
+
+@login_required
 @require_GET
 def export(request: HttpRequest, export_format: str) -> HttpResponseBase:
     actor = admin_member(request)
@@ -50,13 +58,15 @@ def export(request: HttpRequest, export_format: str) -> HttpResponseBase:
     return StreamingHttpResponse(parts, headers=_as_file(name, _TYPES[to]))
 
 
-@require_GET
+@login_required
+@require_safe
 def call_page(request: HttpRequest, call_id: UUID) -> HttpResponse:
     call = detail.get_call(call_id=call_id, actor=admin_member(request))
     return console_page(request, "console/traces/call.html", SECTION, call_context(call))
 
 
-@require_GET
+@login_required
+@require_safe
 def result_file(request: HttpRequest, call_id: UUID) -> HttpResponse:
     call = detail.get_call(call_id=call_id, actor=admin_member(request))
     text = detail.whole_result(call) or call.result
@@ -83,7 +93,7 @@ def call_context(call: ToolCall) -> dict[str, Any]:
 
 def _rows(request: HttpRequest, form: CallFilter, *, slowest_first: bool) -> dict[str, Any]:
     after = search.Cursor.parse(request.GET.get("after", ""))
-    # A step that found too few is followed at once by another, which says how many there are.
+    # A step that does not fill the page is followed at once by another, for the rest.
     shown = request.headers.get("X-Shown", "")
     count = _PAGE - (int(shown) % _PAGE if shown.isdecimal() and len(shown) < 9 else 0)
     found = search.slowest(form, _PAGE) if slowest_first else search.latest(form, after, count)

@@ -4,11 +4,12 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from admin_console.dashboard.showing import in_words
 from admin_console.traces.calls import call_context
 from agent.model.transcript import Request
 from agent.past_requests import request_behind
 from insights.calls.wording import duration, laid_out
-from insights.turns.timeline import Kind, Step
+from insights.turns.timeline import Kind, Step, Turn
 
 _DECISIONS = {
     "offer": _("Offer the best tools"),
@@ -17,7 +18,25 @@ _DECISIONS = {
 }
 
 
-def step_context(step: Step, steps: list[Step]) -> dict[str, Any]:
+def step_context(turn: Turn, key: str) -> dict[str, Any]:
+    chosen = _chosen(turn.steps, key)
+    return {"turn": turn, "chosen": chosen, **(_about(chosen, turn.steps) if chosen else {})}
+
+
+def _chosen(steps: list[Step], key: str) -> Step | None:
+    """The one asked for. Failing that, the first that went wrong, or the first model call."""
+    return min(
+        steps,
+        key=lambda step: (
+            step.key != key,
+            not (step.status and step.status.tone == "danger" and step.kind is not Kind.RUN),
+            step.kind is not Kind.MODEL,
+        ),
+        default=None,
+    )
+
+
+def _about(step: Step, steps: list[Step]) -> dict[str, Any]:
     if step.call:
         return call_context(step.call)
     assert step.message
@@ -27,6 +46,7 @@ def step_context(step: Step, steps: list[Step]) -> dict[str, Any]:
         decision = trace["routing"]["decision"]
         context |= {"routing": trace["routing"], "decision": _DECISIONS.get(decision, decision)}
     elif step.kind is Kind.MODEL:
+        context["cost"] = cost_of([step])
         request = request_behind(message)
         context["sent"] = request and _readable(request)
         context["proposed"] = [
@@ -37,6 +57,12 @@ def step_context(step: Step, steps: list[Step]) -> dict[str, Any]:
             and each.call.message_position == message.position
         ]
     return context
+
+
+def cost_of(steps: list[Step]) -> str:
+    """Empty unless every model that was asked has a price."""
+    costs = [step.usage.cost for step in steps if step.usage]
+    return in_words(sum(filter(None, costs)), "money") if costs and None not in costs else ""
 
 
 def _readable(request: Request) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from conversations.models import Author, Conversation, Message
 from conversations.reading import get_conversation
 from insights.calls.search import Cursor
 from insights.turns.events import Changes, changes_by_id, ending_of
-from insights.turns.timeline import tokens_of
+from insights.turns.timeline import usage_in
 from tools.models import ToolCall
 
 _CONVERSATIONS = 15
@@ -106,6 +106,6 @@ def _summary(messages: list[Message], calls: list[ToolCall], changes: Changes) -
         asked=next((m.text[:200] for m in messages if m.role == Author.USER), ""),
         state=state,
         ms=(ended_at - first.created_at).total_seconds() * 1000 if ended_at else None,
-        tokens=sum(map(tokens_of, messages)),
+        tokens=sum(usage_in(m.trace).tokens for m in messages if m.trace),
         calls=calls,
     )

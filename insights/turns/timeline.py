@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import pairwise
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
@@ -18,6 +19,7 @@ from accounts.permissions import require_admin
 from conversations.models import Author, Conversation, Message, Readers
 from insights.calls.search import PEOPLE
 from insights.calls.wording import FAULTS, STATES, Status, status_of
+from insights.costs import Usage
 from insights.turns.events import Changes, changes_by_id, ending_of
 from tools.models import CallState, ToolCall
 
@@ -43,7 +45,7 @@ class Step:
     depth: int = 0
     note: str = ""
     status: Status | None = None
-    tokens: int = 0
+    usage: Usage | None = None
     message: Message | None = None
     call: ToolCall | None = None
 
@@ -89,9 +91,9 @@ def get_turn(*, conversation_id: UUID, turn_id: UUID, actor: User) -> Turn:
     return Turn(turn_id, conversation, state, ms, steps, near.get(before), near.get(after))
 
 
-def tokens_of(message: Message) -> int:
-    trace = message.trace or {}
-    return int(trace.get("prompt_tokens", 0) + trace.get("completion_tokens", 0))
+def usage_in(trace: dict[str, Any]) -> Usage:
+    read, written = trace.get("prompt_tokens") or 0, trace.get("completion_tokens") or 0
+    return Usage(trace.get("model", ""), read, written)
 
 
 def _steps_of_message(message: Message, turn_ended_at: datetime | None) -> Iterator[Step]:
@@ -114,7 +116,7 @@ def _steps_of_message(message: Message, turn_ended_at: datetime | None) -> Itera
         yield step(Kind.ROUTING, _("Routing"), began, asked_at, routing["scene"])
     if "model" in trace:
         model = step(Kind.MODEL, _("Model"), asked_at, at, trace["model"])
-        model.tokens, model.status, fault = tokens_of(message), fault, None
+        model.usage, model.status, fault = usage_in(trace), fault, None
         yield model
     if message.text.strip():
         said = step(Kind.MESSAGE, _speaker(message), at, at, message.text[:120])

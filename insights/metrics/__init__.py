@@ -1,0 +1,1 @@
+"""Prometheus metrics, computed from the database so that every process gives the same answer."""
