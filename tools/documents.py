@@ -15,10 +15,16 @@ _MAX_DEPTH = 100
 _TOO_DEEP = f"it is nested more than {_MAX_DEPTH} levels deep"
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """Reads bare words as JSON would. YAML 1.1 makes NO false, 0123 octal and 12:30 a number."""
 
     yaml_implicit_resolvers: dict[str, Any] = {}
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Each key once, or merges of merges would multiply before any limit is checked."""
+        super().flatten_mapping(node)
+        pairs = ((k.value if isinstance(k.value, str) else id(k), (k, v)) for k, v in node.value)
+        node.value = list(dict(pairs).values())
 
 
 for _tag, _pattern, _starts in (
@@ -28,9 +34,7 @@ for _tag, _pattern, _starts in (
     ("float", r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", [*"-.0123456789"]),
     ("merge", r"<<", ["<"]),
 ):
-    _Loader.add_implicit_resolver(
-        f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), _starts
-    )
+    Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), _starts)
 
 
 def load_document(path: Path) -> Any:
@@ -49,11 +53,7 @@ def parse_document(data: bytes, name: str) -> Any:
             raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
         parsers = {".json": json.loads, ".jsonl": _json_lines, ".ndjson": _json_lines}
         # Each parser reads the encoding and any byte order mark from the bytes.
-        document = parsers.get(Path(name).suffix.lower(), _yaml)(data)  # type: ignore[operator]
-        _require_bounded(document)
-        # YAML also has keys that are not text, and JSON can spell half of a surrogate pair.
-        text = json.dumps(document, default=str, allow_nan=False, ensure_ascii=False)
-        return json.loads(text.encode(errors="replace"), parse_int=_integer)
+        return as_json_data(parsers.get(Path(name).suffix.lower(), _yaml)(data))  # type: ignore[operator]
     except RecursionError:
         reason = _TOO_DEEP
     except (UnicodeDecodeError, yaml.reader.ReaderError) as error:
@@ -65,14 +65,25 @@ def parse_document(data: bytes, name: str) -> Any:
     raise DefinitionError(f"{name} cannot be read: {reason}")
 
 
-def _yaml(data: bytes) -> Any:
+def as_json_data(document: Any) -> Any:
+    """YAML also has keys that are not text, and JSON can spell half of a surrogate pair."""
+    _require_bounded(document)
+    text = json.dumps(document, default=str, allow_nan=False, ensure_ascii=False)
+    return json.loads(text.encode(errors="replace"), parse_int=_integer)
+
+
+def require_shallow_yaml(data: bytes | str) -> None:
     depth = 0
-    for event in yaml.parse(data, _Loader):  # The C loader recurses until the process dies.
+    for event in yaml.parse(data, Loader):  # The C loader recurses until the process dies.
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
             raise ValueError(_TOO_DEEP)
-    return yaml.load(data, _Loader)
+
+
+def _yaml(data: bytes) -> Any:
+    require_shallow_yaml(data)
+    return yaml.load(data, Loader)
 
 
 def _json_lines(data: bytes) -> list[Any]:
