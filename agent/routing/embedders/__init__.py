@@ -1,0 +1,1 @@
+"""Turning text into vectors, on this machine or at an endpoint."""

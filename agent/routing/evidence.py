@@ -1,0 +1,86 @@
+"""What one message says about each tool and scene, leaving the conversation aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agent.routing.cues import Message
+from agent.routing.dense import DenseIndex, Mask
+from agent.routing.embedders.embedder import unit
+from agent.routing.embedders.loading import current_loader
+from agent.routing.lexical import Scores
+from agent.routing.result import MAX_TOOLS, Method
+from agent.routing.scope import Scope
+
+# The weight of shared words beside meaning. They count for more where there are few examples.
+WORDS = 0.14
+WORDS_WITHOUT_EXAMPLES = 0.18
+WORDS_ALONE = 0.6
+# Lexical scores: part of one word in common, and several words that few documents have.
+SOME_WORDS = 0.2
+MANY_WORDS = 2.0
+# The closeness from which a message plainly means a document.
+CLEAR = 0.35
+# Words settle a small catalog's scene if they score this, and no other scene a share of it.
+DECISIVE = 0.9
+RIVAL_SHARE = 0.4
+# A longer message's vector is made from those of its parts, which halves its cost.
+LONG = 250
+PARTS_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each array has a column per document, and a row for the message and then for each part."""
+
+    scores: Scores
+    fits: Mask
+    """Whether it comes closer than chance would bring it."""
+    is_clear: bool
+    """Whether anything comes so close that the message plainly means it."""
+    method: Method
+    is_crude: bool
+    """Whether it rests on single words, with no model having read the sentence."""
+
+    def overall(self) -> Scores:
+        """The message's scores, raised for what one of its parts asks for."""
+        whole = self.scores[0]
+        best: Scores = np.where(self.fits, self.scores, whole).max(axis=0)
+        return best if len(self.scores) == 1 else best - (1 - PARTS_SHARE) * (best - whole)
+
+
+def weigh(
+    scope: Scope, message: Message, *, words_only: bool = False, thorough: bool = False
+) -> Evidence:
+    """Unless `thorough`, the embedder is spared where words leave it nothing to decide."""
+    texts = [message.text, *message.parts]
+    words = np.array([scope.index.lexical.scores(text) for text in texts]) * scope.mask
+    dense = scope.index.dense()
+    if dense and not words_only and (thorough or not _words_decide(scope, words)):
+        with current_loader().attempt():
+            return _with_meaning(scope, dense, texts, words)
+    is_clear = bool(words[0].max() >= DECISIVE)
+    return Evidence(WORDS_ALONE * words, words >= SOME_WORDS, is_clear, "lexical", is_crude=True)
+
+
+def _words_decide(scope: Scope, words: Scores) -> bool:
+    if len(words) > 1 or len(scope.tools) > 2 * MAX_TOOLS or words.max() < DECISIVE:
+        return False
+    scenes = np.sort(scope.scene_scores(words[0]))
+    return len(scenes) == 1 or bool(scenes[-2] < RIVAL_SHARE * scenes[-1])
+
+
+def _with_meaning(scope: Scope, dense: DenseIndex, texts: list[str], words: Scores) -> Evidence:
+    if len(texts) > 1 and len(texts[0]) > LONG:
+        parts = dense.embedder.embed_messages(texts[1:])
+        vectors = np.vstack([unit(np.average(parts, 0, [len(text) for text in texts[1:]])), parts])
+    else:
+        vectors = dense.embedder.embed_messages(texts)
+    closeness = dense.closeness(vectors.astype(np.float32))
+    is_crude = not dense.embedder.reads(texts[0])
+    fits = (closeness >= dense.bar(scope.mask, scope.covered)) & scope.mask
+    fits |= words >= (SOME_WORDS if is_crude else MANY_WORDS)
+    weights = WORDS + WORDS_WITHOUT_EXAMPLES / (1 + scope.index.examples)
+    is_clear = bool(closeness[0, scope.mask].max() >= CLEAR)
+    scores = dense.scores(closeness) + weights * words
+    return Evidence(scores, fits, is_clear, "embedding", is_crude)

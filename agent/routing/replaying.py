@@ -1,0 +1,27 @@
+"""Routing a message after earlier ones, for callers that have the texts but no conversation."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from agent.routing import router
+from agent.routing.result import Memory, Route
+from tools.catalog import Catalog
+
+MAX_HISTORY = 30
+
+
+class Replayer:
+    """Each line of a dialogue repeats the one before, so a history is routed only once."""
+
+    def __init__(self, catalog: Catalog, role: str, *, runnable_only: bool = True):
+        self._catalog, self._role, self._runnable_only = catalog, role, runnable_only
+        self._last_of = lru_cache(maxsize=4096)(self._route_last)
+
+    def route(self, text: str, history: Sequence[str] = ()) -> Route:
+        return self._last_of((*history[-MAX_HISTORY:], text))
+
+    def _route_last(self, texts: tuple[str, ...]) -> Route:
+        memory: Memory = self._last_of(texts[:-1]).memory if len(texts) > 1 else {}
+        return router.route(
+            self._catalog, self._role, texts[-1], memory, runnable_only=self._runnable_only
+        )
