@@ -1,32 +1,37 @@
 """Catalog files, and lists of tools in OpenAI's format, as JSON or YAML."""
 
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import yaml
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from tools.catalog import Catalog, Tool
+from tools.documents import load_document
 from tools.errors import DefinitionError
 from tools.layers import Fields, Key
+from tools.naming import tool_name
 from tools.schema import check_schema
 from tools.specs import (
     ASSISTANT,
+    LEGAL_NAME,
+    RESERVED_NAMES,
     AssistantSpec,
     Kind,
     Permission,
     SceneSpec,
     Spec,
     ToolSpec,
-    check_tool_name,
     explain,
 )
 
-MAX_BYTES = 20_000_000
-_MAX_VALUES = 2_000_000
-_MAX_DEPTH = 60
+S = TypeVar("S", bound=Spec)
+
+_NAME_LISTS = ("tools", "follows", "companions", "alternatives")
+# What other makers' lists of tools call the schema.
+_SCHEMA_KEYS = ("input_schema", "inputSchema")
+_flag = TypeAdapter(bool)
 
 
 @dataclass
@@ -43,7 +48,8 @@ class CatalogFile:
         specs |= {(Kind.SCENE, name): spec for name, spec in self.scenes.items()}
         specs |= {ASSISTANT: self.assistant} if self.assistant else {}
         return {
-            key: spec.model_dump(mode="json", exclude_unset=True) for key, spec in specs.items()
+            key: spec.model_dump(mode="json", include=spec.model_fields_set)
+            for key, spec in specs.items()
         }
 
     def as_catalog(self) -> Catalog:
@@ -51,53 +57,44 @@ class CatalogFile:
 
 
 def read_catalog_file(path: Path, *, into: Catalog | None = None) -> CatalogFile:
-    """Read a file for use as it is or, with `into`, to be stored in that catalog.
+    return read_catalog(load_document(path), str(path), into=into)
+
+
+def read_catalog(document: Any, file: str, *, into: Catalog | None = None) -> CatalogFile:
+    """Read a file for use as it is or, with `into`, to be stored there under legal names.
 
     A tool that cannot be used is skipped with its reason. Any other fault refuses the file.
     """
-    document = _load(path)
-    if isinstance(document, list):
-        document = {"tools": document}
-    if isinstance(document, dict) and ("openapi" in document or "swagger" in document):
-        raise DefinitionError(f"{path} is an OpenAPI document, which cannot be imported yet.")
-    if (
-        not isinstance(document, dict)
-        or not document
-        or document.keys() - {"tools", "scenes", "assistant"}
-    ):
-        raise DefinitionError(f'{path} must hold "tools" and "scenes", or a list of tools.')
-    result = CatalogFile()
-    if document.get("assistant"):
+    is_list = isinstance(document, list)
+    document = {"tools": document} if is_list else document
+    if not isinstance(document, dict) or not document:
+        raise DefinitionError(f'{file} must hold "tools" and "scenes", or a list of tools.')
+    if unknown := document.keys() - {"tools", "scenes", "assistant"}:
+        message = f'{file} may hold "tools", "scenes" and "assistant", but not "{min(unknown)}".'
+        raise DefinitionError(message)
+    items = [_from_openai(item, is_list) for item in _entries(document, "tools", file)]
+    given = [str(fields.get("name") or "") for fields, _ in items]
+    names = _legal_names(given, into) if into else {}
+    result, seen = CatalogFile(), set()
+    for index, (fields, foreign) in enumerate(items):
         try:
-            result.assistant = AssistantSpec.model_validate(document["assistant"])
-        except ValidationError as error:
-            raise DefinitionError(f"{path}: assistant.{explain(error)}") from None
-    for index, item in enumerate(_entries(document, "tools", path)):
-        fields = _from_openai(item)
-        name = str(fields.get("name", f"tools[{index}]"))
-        if fields.pop("enabled", True) is False:
-            result.switched_off.add((Kind.TOOL, name))
-        try:
-            if name in result.tools:
+            if given[index] and given[index] in seen:
                 raise DefinitionError("an earlier tool in the file has this name")
-            result.tools[name] = _tool(fields, into, from_openai=fields is not item)
+            seen.add(given[index])
+            _add_tool(result, _renamed(fields, names), into, foreign=foreign)
         except (DefinitionError, ValidationError) as error:
+            name = given[index] or f"tools[{index}]"
             result.skipped.append({"name": name, "reason": explain(error)})
-    known = {
-        *result.tools,
-        *(item["name"] for item in result.skipped),
-        *(into.tools if into else ()),
-    }
-    for index, item in enumerate(_entries(document, "scenes", path)):
-        try:
-            scene = SceneSpec(**item)
-        except ValidationError as error:
-            raise DefinitionError(f"{path}: scenes[{index}].{explain(error)}") from None
+    known = {*given, *names.values(), *(into.tools if into else ())}
+    for index, item in enumerate(_entries(document, "scenes", file)):
+        scene = _valid(SceneSpec, _following(item, names), f"{file}: scenes[{index}]")
         if scene.name in result.scenes:
-            raise DefinitionError(f"{path}: two scenes are called {scene.name}.")
+            raise DefinitionError(f"{file}: two scenes are called {scene.name}.")
         if missing := [name for name in scene.tools if name not in known]:
-            raise DefinitionError(f"{path}: scene {scene.name} lists unknown tools: {missing}")
+            raise DefinitionError(f"{file}: scene {scene.name} lists unknown tools: {missing}")
         result.scenes[scene.name] = scene
+    if document.get("assistant"):
+        result.assistant = _valid(AssistantSpec, document["assistant"], f"{file}: assistant")
     return result
 
 
@@ -112,67 +109,92 @@ def export_catalog(catalog: Catalog) -> dict[str, Any]:
     }
 
 
-def _load(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
-        # Both parsers read the encoding and any byte order mark from the bytes.
-        document = json.loads(data) if path.suffix.lower() == ".json" else yaml.safe_load(data)
-        _require_bounded(document)
-        # YAML also has dates, and keys that are not text.
-        return json.loads(json.dumps(document, default=str, allow_nan=False))
-    except (OSError, TypeError, ValueError, RecursionError, yaml.YAMLError) as error:
-        raise DefinitionError(f"{path} cannot be read: {error}") from None
-
-
-def _require_bounded(document: Any) -> None:
-    """YAML's aliases let a small file stand for a huge or endless one."""
-    level, total = [document], 0
-    for _ in range(_MAX_DEPTH):
-        nodes = [node for node in level if isinstance(node, dict | list)]
-        if (total := total + sum(map(len, nodes))) > _MAX_VALUES:
-            raise ValueError(f"it holds more than {_MAX_VALUES:,} values")
-        level = [v for node in nodes for v in (node.values() if isinstance(node, dict) else node)]
-        if not level:
-            return
-    raise ValueError(f"it is nested more than {_MAX_DEPTH} levels deep")
-
-
-def _entries(document: dict[str, Any], key: str, path: Path) -> list[dict[str, Any]]:
+def _entries(document: dict[str, Any], key: str, file: str) -> list[dict[str, Any]]:
     items = document.get(key) or []
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise DefinitionError(f'{path}: "{key}" must be a list of objects.')
-    return [{name: value for name, value in item.items() if value is not None} for item in items]
+    if not isinstance(items, list):
+        raise DefinitionError(f'{file}: "{key}" must be a list of objects.')
+    for index, item in enumerate(items):
+        if not isinstance(item, dict | None):
+            raise DefinitionError(f"{file}: {key}[{index}] must be an object.")
+    return [item for item in items if item is not None]
 
 
-def _from_openai(item: dict[str, Any]) -> dict[str, Any]:
-    if item.get("type") != "function":
-        return item
-    nested = item.get("function")
-    fields = item | (nested if isinstance(nested, dict) else {})
+def _valid(kind: type[S], fields: Any, place: str) -> S:
+    try:
+        return kind.model_validate(_without_blanks(kind, fields))
+    except ValidationError as error:
+        raise DefinitionError(f"{place}.{explain(error)}") from None
+
+
+def _without_blanks(kind: type[Spec], fields: Any) -> Any:
+    """Null clears a field that can be unset, and elsewhere is as good as leaving it out."""
+    if not isinstance(fields, dict):
+        return fields
+    unsettable = {name for name, known in kind.model_fields.items() if known.default is None}
     return {
-        k: v for k, v in fields.items() if v is not None and k not in ("type", "function", "strict")
+        name: value for name, value in fields.items() if value is not None or name in unsettable
     }
 
 
-def _tool(fields: dict[str, Any], into: Catalog | None, *, from_openai: bool) -> ToolSpec:
+def _from_openai(item: dict[str, Any], in_a_list: bool) -> tuple[Fields, bool]:
+    """Its fields, and whether they come from a format that has no permission levels."""
+    is_function = item.get("type") == "function"
+    if not (is_function or in_a_list):
+        return item, False
+    nested = item.get("function")
+    fields = item | (nested if isinstance(nested, dict) else {})
+    ignored = ("type", "function", "strict") if is_function else ("strict",)
+    return {
+        "parameters" if k in _SCHEMA_KEYS else k: v for k, v in fields.items() if k not in ignored
+    }, True
+
+
+def _legal_names(given: list[str], into: Catalog) -> dict[str, str]:
+    """For each that is not legal: the name it was stored under before, or else one that is free."""
+    legal = {n for n in given if not n or (LEGAL_NAME.fullmatch(n) and n not in RESERVED_NAMES)}
+    earlier = (tool for tool in into.tools.values() if tool.name not in legal)
+    names = {tool.spec.imported_as: tool.name for tool in earlier if tool.spec.imported_as}
+    taken = {*legal, *into.tools, *(tool.shown_name for tool in into.tools.values())}
+    for name in given:
+        if name not in legal and name not in names:
+            names[name] = tool_name(name, taken)
+    return {name: stored for name, stored in names.items() if name not in legal}
+
+
+def _renamed(fields: Fields, names: Mapping[str, str]) -> Fields:
+    name = fields.get("name")
+    if isinstance(name, str) and name in names:
+        readable = {} if name.isascii() else {"label": name, "title": name}
+        fields = readable | fields | {"name": names[name], "imported_as": name}
+    return _following(fields, names)
+
+
+def _following(fields: Fields, names: Mapping[str, str]) -> Fields:
+    """With the tools that it lists under their new names."""
+    lists = {key: fields[key] for key in _NAME_LISTS if isinstance(fields.get(key), list)}
+    return fields | {
+        key: [names.get(name, name) if isinstance(name, str) else name for name in listed]
+        for key, listed in lists.items()
+    }
+
+
+def _add_tool(result: CatalogFile, fields: Fields, into: Catalog | None, *, foreign: bool) -> None:
+    fields = _without_blanks(ToolSpec, fields)
+    enabled = _flag.validate_python(fields.pop("enabled", True))
     known = into.tools.get(str(fields.get("name"))) if into else None
     if known:
         fields = {"permission": known.spec.permission, **fields}
-    elif from_openai or not into:  # With no level to go by, a card is the safe guess.
+    elif foreign or not into:  # With no level to go by, a card is the safe guess.
         fields = {"permission": Permission.USER_CONFIRM, **fields}
+    declared = known and known.declared
+    if fields.get("permission") == Permission.READONLY and not declared:
+        fields = {"writes": False, **fields}
     spec = ToolSpec(**fields)
     check_schema(spec.parameters)
-    if into:
-        check_tool_name(spec.name)
-    if (
-        known
-        and known.declared
-        and spec.permission.strictness < known.declared.permission.strictness
-    ):
-        raise DefinitionError(
-            f"its code needs {known.declared.permission}, which cannot be lowered"
-        )
-    return spec
+    if declared and spec.permission.strictness < declared.permission.strictness:
+        raise DefinitionError(f"its code needs {declared.permission}, which cannot be lowered")
+    if declared and spec.connector:
+        raise DefinitionError("it has code, so it cannot have a connector")
+    result.tools[spec.name] = spec
+    if not enabled:
+        result.switched_off.add((Kind.TOOL, spec.name))

@@ -12,6 +12,7 @@ from storage import rows
 from tools import breakers, gate, lifecycle
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import catalog_at, current_state
+from tools.connectors.rechecks import require_same_route
 from tools.errors import Code, ToolError
 from tools.implementations import code_for
 from tools.locks import Hold
@@ -103,6 +104,8 @@ def _recheck(call: ToolCall, catalog: Catalog, down: set[str]) -> tuple[Tool, Im
     ):
         message = "An argument that the server supplies has changed since this was proposed."
         raise ToolError(Code.CONFLICT, message, suggestion="Propose the call again.")
+    if call.card:
+        require_same_route(call, verdict.tool)
     code = code_for(verdict.tool)
     if code is None:
         logger.error("This worker has no code for %s. Check HANDRAIL_TOOLS.", call.tool_name)

@@ -16,7 +16,7 @@ def legal_name(text: str, length: int = 64) -> str:
     letters = "".join(
         c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
     )
-    name = re.sub(r"[^A-Za-z0-9_-]+", "_", letters).strip("_-")
+    name = re.sub(r"-*[^A-Za-z0-9_-][^A-Za-z0-9]*", "_", letters).strip("_-")
     if name and len(name) <= length and not any(c.isalnum() and not c.isascii() for c in letters):
         return name
     return f"{name[: length - 7] or 'x'}_{hashlib.sha256(text.encode()).hexdigest()[:6]}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from asgiref.sync import async_to_sync
 
 from tools.errors import DefinitionError
-from tools.signature import Signature, ToolContext
+from tools.signature import Binder, ToolContext
 from tools.specs import SceneSpec, ToolSpec
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Implementation:
     spec: ToolSpec
     scenes: tuple[str, ...]
     function: Function
-    signature: Signature
+    signature: Binder
     details: Function | None = None
     validators: tuple[Function, ...] = ()
     lock: str | Function | None = None

@@ -6,7 +6,7 @@ import typing
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 from pydantic import (
     BaseModel,
@@ -53,6 +53,14 @@ class Grounded:
         self, schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
         return {**handler(schema), GROUNDED: self.required}
+
+
+class Binder(Protocol):
+    """How checked arguments reach whatever runs a tool. `Signature` says what each method does."""
+
+    def bind(self, arguments: dict[str, Any], ctx: ToolContext) -> dict[str, Any]: ...
+
+    def spell_out(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]: ...
 
 
 class Signature:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from tools.catalog import Catalog, Tool
+from tools.connectors.checking import connector_problems
 from tools.editing.tightening import loosenings
 from tools.errors import DefinitionError
 from tools.layers import Fields, Key
@@ -57,6 +58,7 @@ def _of_tool(tool: Tool, catalog: Catalog) -> Iterator[Problem]:
         for place in loosenings(tool.declared.parameters, spec.parameters):
             yield "parameters", _("%(place)s is looser than the code allows.") % {"place": place}
     yield from _of_named_arguments(tool)
+    yield from (("connector", problem) for problem in connector_problems(spec, catalog))
 
 
 def _of_named_arguments(tool: Tool) -> Iterator[Problem]:

@@ -1,0 +1,30 @@
+"""What the command line says about an import."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tools.connectors.importing.plans import Plan
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    return {"imported": [proposal.name for proposal in plan.tools], "skipped": plan.skipped}
+
+
+def report(plan: Plan) -> Iterator[str]:
+    scenes = [key for key in plan.entries(plan.proposals) if key[0] == "scene"]
+    yield f"Imported {len(plan.tools)} tools and {len(scenes)} scenes."
+    yield from (f"Skipped {item['name']}: {item['reason']}" for item in plan.skipped)
+    for proposal in plan.proposals:
+        if proposal.state == "changed" and proposal.changes:
+            yield f"Changed {proposal.name}: {', '.join(proposal.changes)}"
+    yield from remarks(plan)
+
+
+def remarks(plan: Plan) -> Iterator[str]:
+    if url := plan.connection_fields.get("url"):
+        yield f"The connection {plan.connection} leads to {url}. See `handrail connection --help`."
+    yield from plan.notes
+    if gone := [proposal.name for proposal in plan.proposals if proposal.gone]:
+        yield f"No longer offered by their source, and still on: {', '.join(gone)}"
+    if off := [found.name for found in plan.tools if found.offer and found.state == "new"]:
+        yield f"New tools are off. Switch one on with `handrail catalog enable {off[0]}`."

@@ -1,0 +1,1 @@
+"""Tools on MCP servers. Only `sessions` imports the SDK, which is slow to load."""

@@ -1,0 +1,133 @@
+"""An operation's request body as arguments: its fields where it has them, or else the whole."""
+
+from typing import Any
+
+from tools.connectors.http.requests import FORM, JSON, MULTIPART
+from tools.connectors.openapi.parameters import Argument, schema_of, style_of
+from tools.connectors.schemas.combining import as_one_object
+from tools.connectors.schemas.converting import Converter
+from tools.connectors.schemas.keywords import plain_text, types_in
+from tools.connectors.schemas.references import References, Unusable
+from tools.schema import Schema
+
+_NO_FILES = "a chat cannot supply one"
+
+
+def body_in_2(parameters: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any] | None:
+    """OpenAPI 2.0's body or form parameters, in the shape that 3.0 has."""
+    if body := next((found for found in parameters if found["in"] == "body"), None):
+        types = [kind for kind in consumes if kind not in (FORM, MULTIPART)] or consumes or [JSON]
+        return body | {"content": {kind: {"schema": body.get("schema")} for kind in types}}
+    if not (form := {found["name"]: found for found in parameters if found["in"] == "formData"}):
+        return None
+    required = [name for name, found in form.items() if found.get("required") is True]
+    properties = {name: schema_of(found) for name, found in form.items()}
+    schema = {"type": "object", "properties": properties, "required": required}
+    only_multipart = MULTIPART in consumes and FORM not in consumes
+    has_file = any(found.get("type") == "file" for found in form.values())
+    kind = MULTIPART if only_multipart or has_file else FORM
+    return {"required": bool(required), "content": {kind: {"schema": schema, "encoding": form}}}
+
+
+def from_body(body: dict[str, Any], converter: Converter) -> tuple[str, list[Argument]]:
+    """The content type to send, and the arguments."""
+    content = body.get("content") or {}
+    if not content:
+        return "", []
+    kind = min(content, key=_preference)
+    media = content[kind] or {}
+    given = media.get("schema")
+    if _preference(kind) == _UNSUPPORTED or _is_file(given, converter.references):
+        wanted = "a file" if "xml" not in kind else "XML"
+        raise Unusable(f"its body is {wanted} ({', '.join(content)}), not JSON, a form or text")
+    kind = JSON if "*" in kind else kind
+    is_form = kind.lower().startswith((FORM, MULTIPART))
+    schema = converter.convert(given, depth=0)
+    if is_form or "json" in kind:
+        schema = as_one_object(schema) if is_form or _has_one_shape(schema) else schema
+        if "properties" in schema and "object" in types_in(schema):
+            return kind, _fields(schema, media, converter, is_form=is_form)
+    else:
+        schema = schema if types_in(schema) == ["string"] else {"type": "string"}
+    if description := plain_text(body.get("description"), converter.detail.words):
+        schema["description"] = description
+    is_open = types_in(schema) in ([], ["object"]) and "anyOf" not in schema
+    required = body.get("required") is True or not is_open
+    return kind, [Argument("body", "whole_body", schema, required)]
+
+
+_UNSUPPORTED = 6
+
+
+def _preference(kind: str) -> int:
+    media = kind.partition(";")[0].strip().lower()
+    is_text = media.startswith("text/") and "xml" not in media
+    is_json = media.endswith(("+json", "/json")) or media in ("*/*", "application/*")
+    tests = [
+        media == JSON,
+        is_json and "*" not in media,
+        media == FORM,
+        is_json,
+        media == MULTIPART,
+    ]
+    return [*tests, is_text, True].index(True)
+
+
+def _has_one_shape(schema: Schema) -> bool:
+    """Options that differ only in what they require."""
+    options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
+    return all(option.get("properties") == options[0].get("properties") for option in options)
+
+
+def _fields(
+    schema: Schema, media: dict[str, Any], converter: Converter, *, is_form: bool
+) -> list[Argument]:
+    files = _files_in(media.get("schema"), converter.references) if is_form else set()
+    required = schema.get("required", ())
+    if needed := sorted(files & {*required}) or (
+        files >= {*schema["properties"]} and sorted(files)
+    ):
+        raise Unusable(f"it needs a file upload ({', '.join(needed)}), and {_NO_FILES}")
+    converter.notes |= {
+        f"{name} is left out: it is a file, and {_NO_FILES}.": None for name in sorted(files)
+    }
+    return [
+        Argument(
+            name,
+            "body",
+            field,
+            name in required,
+            _form_style(name, field, media) if is_form else None,
+        )
+        for name, field in schema["properties"].items()
+        if name not in files
+    ]
+
+
+def _form_style(name: str, field: Schema, media: dict[str, Any]) -> Any:
+    encoding = (media.get("encoding") or {}).get(name) or {}
+    is_object = "object" in types_in(field.get("items", field))
+    return "json" if is_object and not encoding else style_of(encoding, "body", field)
+
+
+def _files_in(node: Any, references: References, depth: int = 0) -> set[str]:
+    node = references.follow(node)
+    if not isinstance(node, dict) or depth > 5:
+        return set()
+    own = {name for name, f in (node.get("properties") or {}).items() if _is_file(f, references)}
+    parts = [part for key in ("allOf", "oneOf", "anyOf") for part in node.get(key) or ()]
+    return own.union(*(_files_in(part, references, depth + 1) for part in parts))
+
+
+def _is_file(node: Any, references: References, depth: int = 0) -> bool:
+    try:
+        node = references.follow(node)
+    except Unusable:
+        return False
+    if not isinstance(node, dict) or depth > 2:
+        return False
+    raw = node.get("contentMediaType", "text/")
+    is_raw = not node.get("contentEncoding") and not ("json" in raw or raw.startswith("text/"))
+    parts = [node.get("items"), *(node.get("anyOf") or ())[:1], *(node.get("allOf") or ())[:1]]
+    own = node.get("type") == "file" or node.get("format") == "binary" or is_raw
+    return own or any(_is_file(part, references, depth + 1) for part in parts)

@@ -1,0 +1,141 @@
+"""A whole OpenAPI document: its operations, where its service is, and how it is called."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from tools.connectors.importing.offers import Source
+from tools.connectors.openapi.operations import Api, name_of, offer_for
+from tools.connectors.schemas.keywords import plain_text
+from tools.connectors.schemas.references import References, Unusable
+from tools.connectors.specs import HEADER_NAME, SLOT
+from tools.errors import DefinitionError
+from tools.specs import explain
+
+MAX_OPERATIONS = 3000
+_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+# What reading a value of the wrong type raises. Anything in a document may be of any type.
+_MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
+
+
+def is_openapi(document: Any) -> bool:
+    return isinstance(document, dict) and ("openapi" in document or "swagger" in document)
+
+
+def read_openapi(document: dict[str, Any], name: str, path: Path | None = None) -> Source:
+    """An operation that cannot be used is skipped with its reason."""
+    version = str(document.get("openapi", document.get("swagger")))
+    if version.partition(".")[0] not in ("2", "3"):
+        raise DefinitionError(f"{name} is OpenAPI {version[:20]}. Only 2.0 and 3.x can be read.")
+    references, info = References(document, path), _mapping(document.get("info"))
+    try:
+        paths = references.follow(document.get("paths"))
+    except Unusable as reason:
+        raise DefinitionError(f'{name}: "paths" cannot be read, as {reason}.') from None
+    if not isinstance(paths, dict) or not paths:
+        raise DefinitionError(
+            f'{name} has no operations: "paths" must be an object that lists them.'
+        )
+    schemes = _security_schemes(document, references)
+    keys = {
+        (str(s.get("in")), str(s.get("name")).lower()) for s in schemes if s.get("type") == "apiKey"
+    }
+    api = Api(references, _sequence(document.get("consumes")), keys)
+    tags = map(_mapping, _sequence(document.get("tags")))
+    source = Source(
+        title=plain_text(str(info.get("title") or Path(name).stem), 100),
+        description=plain_text(info.get("description"), 300),
+        groups={str(tag.get("name")): plain_text(tag.get("description"), 300) for tag in tags},
+        address=_address(document),
+        auth=next(filter(None, map(_auth, schemes)), {}),
+    )
+    operations = list(_operations(paths, references, source))
+    if len(operations) > MAX_OPERATIONS:
+        raise DefinitionError(f"{name} has more than {MAX_OPERATIONS:,} operations. Split it.")
+    for method, route, item, operation in operations:
+        _add(source, api, method, route, item, operation)
+    return source
+
+
+def _operations(
+    paths: dict[str, Any], references: References, source: Source
+) -> Iterator[tuple[str, str, dict[str, Any], Any]]:
+    for route, given in paths.items():
+        try:
+            item = {} if route.startswith("x-") else references.follow(given) or {}
+            if not isinstance(item, dict):
+                raise Unusable("it is not an object that lists operations")
+        except Unusable as reason:
+            source.skipped.append({"name": route, "reason": str(reason)})
+            continue
+        yield from (
+            (key.upper(), route, item, item[key]) for key in item if key.lower() in _METHODS
+        )
+
+
+def _add(
+    source: Source, api: Api, method: str, route: str, item: dict[str, Any], given: Any
+) -> None:
+    operation = given
+    try:
+        operation = api.references.follow(given) or {}
+        offer = offer_for(api, method, route, item.get("parameters"), operation)
+    except (Unusable, DefinitionError, ValidationError) as error:
+        reason = explain(error)
+    except _MALFORMED as error:
+        reason = f"paths.{route}.{method.lower()} holds a value of the wrong type ({error})"
+    else:
+        elsewhere = _address({"servers": operation.get("servers") or item.get("servers")})
+        source.address = source.address or elsewhere
+        if elsewhere and elsewhere != source.address:
+            offer.notes.append(f"The document serves it from {elsewhere}, unlike the others.")
+        source.offers.append(offer)
+        return
+    source.skipped.append({"name": name_of(method, route, operation), "reason": reason})
+
+
+def _address(document: dict[str, Any]) -> str:
+    if "swagger" in document:
+        schemes, host = _sequence(document.get("schemes")) or ["https"], document.get("host")
+        origin = f"{'https' if 'https' in schemes else 'http'}://{host}" if host else ""
+        return f"{origin}{document.get('basePath') or ''}".rstrip("/")
+    server = _mapping(next(iter(_sequence(document.get("servers"))), None))
+    variables = _mapping(server.get("variables"))
+    url = SLOT.sub(
+        lambda slot: str(_mapping(variables.get(slot[1])).get("default", slot[0])),
+        str(server.get("url") or ""),
+    )
+    return url.rstrip("/")
+
+
+def _security_schemes(document: dict[str, Any], references: References) -> list[dict[str, Any]]:
+    components = _mapping(document.get("components"))
+    given = _mapping(document.get("securityDefinitions") or components.get("securitySchemes"))
+    used = [name for choice in _sequence(document.get("security")) for name in _mapping(choice)]
+    schemes = []
+    for name in sorted(given, key=lambda name: name not in used):
+        with suppress(Unusable):
+            schemes.append(_mapping(references.follow(given[name])))
+    return schemes
+
+
+def _auth(scheme: dict[str, Any]) -> dict[str, str]:
+    """Basic is left for the admin to choose, as it needs a user name."""
+    name = str(scheme.get("name", ""))
+    if scheme.get("type") == "apiKey" and scheme.get("in") in ("header", "query"):
+        return {"auth": scheme["in"], "auth_name": name} if HEADER_NAME.fullmatch(name) else {}
+    is_bearer = str(scheme.get("scheme")).lower() == "bearer"
+    return (
+        {"auth": "bearer"} if is_bearer or scheme.get("type") in ("oauth2", "openIdConnect") else {}
+    )
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _sequence(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

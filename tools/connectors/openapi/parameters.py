@@ -1,0 +1,163 @@
+"""An operation's parameters and body, flattened into one object of arguments."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tools.connectors.schemas.converting import FEWER, Converter
+from tools.connectors.schemas.keywords import (
+    default_in_words,
+    plain_text,
+    types_in,
+    with_sound_default,
+)
+from tools.connectors.schemas.references import Unusable
+from tools.connectors.specs import HEADER_NAME, RESERVED_HEADERS, Location, Placement, Style
+from tools.identifiers import looks_like_identifier
+from tools.naming import legal_name, unused_name
+from tools.schema import GROUNDED, Schema, map_schema
+from tools.shaping.masking import squash
+
+_STYLES: dict[str, Style] = {
+    "csv": "comma",
+    "ssv": "space",
+    "tsv": "tab",
+    "pipes": "pipe",
+    "multi": "repeated",
+    "spaceDelimited": "space",
+    "pipeDelimited": "pipe",
+    "deepObject": "brackets",
+}
+_CREDENTIAL = re.compile(
+    r"apikey$|apitoken$|accesstoken$|authtoken$|^authorization$|subscriptionkey$"
+)
+_NAMES_A_THING = re.compile(r"(?:number|code|sku|key|ref|reference|username|slug|uu?id|token)$")
+
+
+@dataclass
+class Argument:
+    name: str
+    """As the service has it."""
+    to: Location
+    schema: Schema
+    required: bool
+    style: Style | None = None
+
+
+def is_credential(parameter: dict[str, Any], schemes: set[tuple[str, str]]) -> bool:
+    """The connection supplies it, so the model is never asked for one."""
+    name, place = str(parameter["name"]), str(parameter["in"])
+    if (place, name.lower()) in schemes:
+        return True
+    is_login = squash(name) == "token" and "auth" in str(parameter.get("description", "")).lower()
+    return place != "path" and bool(is_login or _CREDENTIAL.search(squash(name)))
+
+
+def from_parameters(parameters: list[dict[str, Any]], converter: Converter) -> Iterator[Argument]:
+    """Those that are not in the body."""
+    room = converter.detail.optional
+    for parameter in parameters:
+        name, to = parameter["name"], parameter["in"]
+        required = to == "path" or parameter.get("required") in (True, "true")
+        if to == "header" and name.lower() in (*RESERVED_HEADERS, "accept"):
+            continue
+        if not required and (room := room - 1) < 0:
+            converter.notes[FEWER] = None
+            continue
+        try:
+            if to == "header" and not HEADER_NAME.fullmatch(name):
+                raise Unusable(f"{name!r} cannot be a header's name")
+            schema = _without_null(converter.convert(schema_of(parameter)))
+        except Unusable as reason:
+            if required:
+                raise
+            converter.notes[f"{name} is left out, as {reason}."] = None
+            continue
+        if description := plain_text(parameter.get("description"), converter.detail.words):
+            schema["description"] = description
+        yield Argument(name, to, schema, required, style_of(parameter, to, schema))
+
+
+def schema_of(parameter: dict[str, Any]) -> Any:
+    if isinstance(content := parameter.get("content"), dict) and content:
+        return next(iter(content.values())).get("schema")
+    # In 2.0, a parameter is its own schema.
+    own = {key: value for key, value in parameter.items() if key != "required"}
+    return parameter.get("schema", own) or {"type": "string"}
+
+
+def style_of(given: dict[str, Any], to: str, schema: Schema) -> Style | None:
+    style = given.get("style")
+    if style in ("label", "matrix") and to == "path":
+        return "label" if style == "label" else "matrix"
+    if "json" in str([*given.get("content", ()), given.get("contentType")]) and not _is_text(
+        schema
+    ):
+        return "json"
+    kinds = {kind for option in schema.get("anyOf", [schema]) for kind in types_in(option)}
+    if not kinds & {"array", "object"}:
+        return None
+    if "type" in given and "schema" not in given:
+        found = _STYLES.get(given.get("collectionFormat", "csv"))
+        return None if found == "repeated" else found
+    if to in ("path", "header"):
+        return "pairs" if given.get("explode") and "object" in kinds else None
+    if style == "deepObject":
+        return "brackets"
+    return (
+        None if given.get("explode", style in (None, "form")) else _STYLES.get(style or "", "comma")
+    )
+
+
+def flatten(arguments: list[Argument]) -> tuple[Schema, dict[str, Placement]]:
+    """A name that two places share goes to the first, and the other has its place put before it."""
+    properties: Schema = {}
+    places, required = {}, []
+    ordered = sorted(arguments, key=lambda argument: argument.to != "path")
+    own_names = {argument.name for argument in arguments}
+    for argument in ordered:
+        name = legal_name(argument.name).replace("-", "_")
+        if name in properties or (name != argument.name and name in own_names):
+            name = unused_name(legal_name(f"{argument.to}_{name}"), {*properties, *own_names})
+        schema, needed = _with_defaults_settled(argument)
+        if argument.to == "path" and _names_a_thing(name, schema):
+            schema[GROUNDED] = True
+        properties[name] = schema
+        required += [name] if needed else []
+        sent_as = "" if name == argument.name or argument.to == "whole_body" else argument.name
+        places[name] = Placement(to=argument.to, name=sent_as, style=argument.style)
+    whole = {"type": "object", "properties": properties, "required": required}
+    return whole | {"additionalProperties": False}, places
+
+
+def _with_defaults_settled(argument: Argument) -> tuple[Schema, bool]:
+    """Only a required argument keeps its default, which is then sent for it."""
+    schema = map_schema(argument.schema, default_in_words)
+    schema.pop("readOnly", None)
+    if argument.required and "default" in with_sound_default(argument.schema):
+        return schema | {"default": argument.schema["default"]}, False
+    return schema, argument.required
+
+
+def _names_a_thing(name: str, schema: Schema) -> bool:
+    """Beyond the names that are checked for a source anyway."""
+    if looks_like_identifier(name) or "enum" in schema:
+        return False
+    return bool(name.endswith("ID") or _NAMES_A_THING.search(name.lower()))
+
+
+def _is_text(schema: Schema) -> bool:
+    return types_in(schema) == ["string"]
+
+
+def _without_null(schema: Schema) -> Schema:
+    """Outside a JSON body, there is no way to send it."""
+    if len(kinds := [kind for kind in types_in(schema) if kind != "null"]) == 1:
+        schema["type"] = kinds[0]
+    options: list[Schema] = [
+        option for option in schema.get("anyOf", ()) if option.get("type") != "null"
+    ]
+    if len(options) == 1:
+        return options[0] | {key: value for key, value in schema.items() if key != "anyOf"}
+    return schema

@@ -1,0 +1,70 @@
+"""Reads that are not a turn's own calls: a card's details, and the console's test."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from functools import partial
+from typing import Any
+
+from tools import checks, gate, running
+from tools.catalog import Catalog, Tool
+from tools.catalog_store import current_catalog
+from tools.connectors.credentials import connection_of, subject_of
+from tools.errors import Code, ToolError
+from tools.registry import Implementation
+from tools.results import dumps, to_json
+from tools.shaping.cleaning import clean
+from tools.shaping.paths import follow
+from tools.signature import ToolContext
+from tools.specs import Permission, ToolSpec
+
+CodeFor = Callable[[Tool], Implementation | None]
+
+# An admin chose the tool, so it need be in no scene, and its arguments are not the model's own.
+_CHECKS = [c for c in gate.CHECKS if c not in (checks.allowed, checks.has_provenance)]
+
+
+def judge_aside(catalog: Catalog, name: str, ctx: ToolContext, arguments_text: str) -> gate.Verdict:
+    context = gate.GateContext(catalog, ctx.user.role, caller=ctx)
+    verdict = gate.judge(name, arguments_text, context, _CHECKS)
+    if verdict.error:
+        raise verdict.error
+    return verdict
+
+
+def read_now(verdict: gate.Verdict, code: Implementation | None, ctx: ToolContext) -> Any:
+    tool = verdict.tool
+    if code is None or tool.spec.writes or verdict.permission is not Permission.READONLY:
+        raise ToolError(Code.UNAVAILABLE, f"{tool.name} is not a plain read.", retryable=False)
+    job = running.start(partial(code.function, ctx, **code.signature.bind(verdict.arguments, ctx)))
+    if not wait([job], tool.timeout).done:
+        job.interrupt()
+        raise ToolError(Code.TIMEOUT, f"{tool.name} gave no answer in {tool.timeout:g} seconds.")
+    return clean(to_json(job.result()), tool.spec.mask)
+
+
+def card_details(
+    code_for: CodeFor, spec: ToolSpec, ctx: ToolContext, /, **arguments: Any
+) -> dict[str, Any]:
+    """An error here blocks the call, so that nobody is asked to confirm what cannot be done."""
+    assert spec.connector
+    subject_of(connection_of(spec), spec, ctx)
+    if (wanted := spec.connector.details) is None:
+        return {}
+    catalog = current_catalog()
+    read = catalog.tools.get(wanted.tool)
+    names = (
+        {n: wanted.arguments.get(n, n) for n in read.spec.parameters.get("properties", ())}
+        if read
+        else {}
+    )
+    given = {theirs: arguments[ours] for theirs, ours in names.items() if ours in arguments}
+    verdict = judge_aside(catalog, wanted.tool, ctx, dumps(given))
+    result = read_now(verdict, code_for(verdict.tool), ctx)
+    return {label: _at(result, path) for label, path in wanted.show.items()}
+
+
+def _at(result: Any, path: str) -> Any:
+    try:
+        return follow(result, path)
+    except ToolError:
+        return None
