@@ -4,7 +4,7 @@ Its triggers refuse both unless they see a permit, which exists only inside the 
 wrote it. Even then an entry's id, time and action cannot change, nor can a newer one be deleted.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import reduce
@@ -28,38 +28,35 @@ def is_about_a_person(action: str) -> bool:
     return action.startswith(_ABOUT_PEOPLE)
 
 
-def entries_about(user: User, subjects: QuerySet[Any]) -> QuerySet[AuditEntry]:
-    """Those by or about a user. `subjects` selects the ids of their conversations."""
-    personal = reduce(or_, (Q(action__startswith=prefix) for prefix in _ABOUT_PEOPLE))
-    named = personal & Q(subject__in=_names(user))
-    return AuditEntry.objects.filter(
-        named | Q(actor=user.username) | Q(subject__in=[str(pk) for pk in subjects])
-    )
+def entries_about(user: User, subjects: Iterable[object]) -> QuerySet[AuditEntry]:
+    """Those by or about a user. `subjects` are the ids of their conversations."""
+    return AuditEntry.objects.filter(_about(user, subjects) | Q(actor=user.username))
 
 
-def redact(user: User, subjects: QuerySet[Any], alias: str) -> None:
+def redact(user: User, subjects: Iterable[object], alias: str) -> None:
     """Leave what happened and when, with `alias` for the user, and nothing else about them."""
     names = _names(user)
-    changed = {entry.pk: entry for entry in entries_about(user, subjects)}
-    for entry in changed.values():
-        entry.actor = alias if entry.actor == user.username else entry.actor
-        if is_about_a_person(entry.action) and entry.subject in names:
-            entry.subject = alias
-        entry.details = {k: v for k, v in entry.details.items() if k in _IMPERSONAL}
-    for entry in _mentioning(names):
-        mentions = [k for k, v in entry.details.items() if v in names and k not in _IMPERSONAL]
-        if mentions and entry.pk not in changed:
-            entry.details |= dict.fromkeys(mentions, alias)
-            changed[entry.pk] = entry
     with _permit(may_redact=True):
-        for entry in changed.values():
-            entry.save(update_fields=["actor", "subject", "details"])
+        for entry in AuditEntry.objects.filter(_about(user, subjects)):
+            entry.subject = alias if entry.subject in names else entry.subject
+            entry.details = {k: v for k, v in entry.details.items() if k in _IMPERSONAL}
+            entry.save(update_fields=["subject", "details"])
+        for entry in _mentioning(names):
+            mentions = [k for k, v in entry.details.items() if v in names and k not in _IMPERSONAL]
+            entry.details |= dict.fromkeys(mentions, alias)
+            entry.save(update_fields=["details"])
+        AuditEntry.objects.filter(actor=user.username).update(actor=alias)
 
 
 def drop_entries(*, before: datetime, limit: int) -> int:
     oldest = AuditEntry.objects.filter(at__lt=before).order_by("at").values("pk")[:limit]
     with _permit(may_delete_before=before):
         return AuditEntry.objects.filter(pk__in=oldest).delete()[0]
+
+
+def _about(user: User, subjects: Iterable[object]) -> Q:
+    personal = reduce(or_, (Q(action__startswith=prefix) for prefix in _ABOUT_PEOPLE))
+    return (personal & Q(subject__in=_names(user))) | Q(subject__in=list(map(str, subjects)))
 
 
 def _names(user: User) -> list[str]:

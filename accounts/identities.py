@@ -7,15 +7,20 @@ from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 
-from accounts import audit
+from accounts import audit, limits
 from accounts.errors import Conflict, Forbidden
 from accounts.invitations import accept_invitation
+from accounts.login import too_many_attempts
 from accounts.models import Identity, User
 from accounts.permissions import require_admin, require_staff
 from accounts.roles import STAFF_ROLES, Role
+from accounts.tokens import digest
 from accounts.users import change_user
+
+_PER_ADDRESS = limits.Rate(120, 300)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,12 @@ class Claims:
         return next((role for role in reversed(STAFF_ROLES) if role in given), "")
 
 
+def count_attempt(address: str) -> None:
+    """Each one costs a session and a request to the provider."""
+    if wait := limits.spend(f"provider:address:{digest(address)}", _PER_ADDRESS):
+        raise too_many_attempts(wait)
+
+
 def user_for(claims: Claims, *, invitation_id: int | None = None) -> User:
     identity = Identity.objects.filter(**claims.key).select_related("user").first()
     if identity and invitation_id:
@@ -72,6 +83,7 @@ def connect(claims: Claims, *, actor: User) -> None:
 def disconnect(*, user: User, actor: User) -> None:
     require_admin(actor)
     if user.identities.all().delete()[0]:
+        User.objects.filter(pk=user.pk).update(sign_outs=F("sign_outs") + 1)
         audit.record("identity.removed", actor, user.username)
 
 

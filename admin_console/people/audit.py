@@ -20,7 +20,16 @@ from chat.pages.refusals import status_of
 from conversations.models import Conversation
 
 # Where the subject of an action that starts with this noun can be seen.
-_PAGES = {"model": "people:model", "retention": "people:privacy", "catalog": "catalog:versions"}
+_PAGES = {
+    "case": "evals:cases",
+    "cases": "evals:cases",
+    "catalog": "catalog:versions",
+    "connector": "connectors:list",
+    "model": "people:model",
+    "retention": "people:privacy",
+    "site": "integrations:widget",
+    "tool": "catalog:tools",
+}
 
 
 class Filters(forms.Form):

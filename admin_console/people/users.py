@@ -90,7 +90,7 @@ def access(request: HttpRequest, person_id: int) -> HttpResponse:
                 flash(request, _("Reactivated. They can sign in again."))
             case "disconnect":
                 identities.disconnect(user=person, actor=actor)
-                flash(request, _("Disconnected from the sign-in provider."))
+                flash(request, _("Disconnected from the provider, and signed out."))
     except Refusal as refusal:
         flash(request, refusal.message, "danger")
     return redirect("people:user", person.pk)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+import httpx2
 from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -77,7 +78,8 @@ def _check(typed: Endpoint) -> None:
     try:
         parts = urlsplit(typed.base_url)
         sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
+        httpx2.URL(typed.base_url).host.encode("idna")  # As every process will, to connect.
+    except (ValueError, httpx2.InvalidURL):
         sound = False
     if not sound or not typed.base_url.isprintable() or " " in typed.base_url:
         raise Refusal("base_url", _("Give a whole address, such as http://localhost:11434/v1."))

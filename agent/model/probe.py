@@ -45,10 +45,7 @@ class _Unwatched:
 
 async def probe(endpoint: Endpoint) -> Findings:
     findings, seconds = Findings(), min(settings.MODEL_TIMEOUT, _LONGEST_SECONDS)
-    try:
-        model = Model(endpoint)
-    except httpx2.InvalidURL as error:
-        return Findings(problem=_("The address cannot be read. Check it."), detail=str(error))
+    model = Model(endpoint)
     try:
         async with asyncio.timeout(seconds):
             await _converse(model, findings)

@@ -14,7 +14,7 @@ from accounts.errors import Refusal
 from accounts.invitations import get_invitation
 from accounts.permissions import require_staff
 from chat.pages.access import signed_in
-from chat.pages.signing_in import destination, sign_in_page
+from chat.pages.signing_in import address_of, destination, sign_in_page
 
 
 @require_POST
@@ -27,6 +27,7 @@ def start(request: HttpRequest) -> HttpResponse:
         require_staff(user := signed_in(request))
         purpose["connect"] = user.pk
     try:
+        identities.count_attempt(address_of(request))
         address = protocol.provider_address(request, purpose)
     except Refusal as refusal:
         return sign_in_page(request, refusal=refusal)

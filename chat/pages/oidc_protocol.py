@@ -23,6 +23,7 @@ from accounts.links import site_address
 logger = logging.getLogger(__name__)
 
 _PROVIDER = "staff"
+_EMAIL = ("email", "email_verified")
 # What a provider that is down, or answers nonsense, makes allauth raise.
 _FAILURES = (OAuth2Error, OSError, LookupError, TypeError, ValueError)
 
@@ -84,9 +85,9 @@ def read_answer(request: HttpRequest) -> tuple[Claims, dict[str, Any]]:
         token, more = told["id_token"], told["userinfo"]
         if token.get("nonce") != purpose["nonce"] or token.get("sub") != more["sub"]:
             raise _failed(OAuth2Error("The ID token is that of another sign-in.")) from None
-        if "email" in token and token["email"] != more.get("email"):
-            more.pop("email_verified", None)  # It speaks of another address.
-        return Claims(more | token), purpose
+        # An address and the word that it is verified must come from one place.
+        source = token if token.keys() >= set(_EMAIL) else more
+        return Claims(more | token | {name: source.get(name) for name in _EMAIL}), purpose
     except _FAILURES as error:
         raise _failed(error) from None
     raise _failed(OAuth2Error("The exchange did not finish."))

@@ -133,6 +133,7 @@ def test_staff_connect_their_own_account_and_an_admin_can_undo_it(site):
     assert arrives(site) == (person.username, "admin")
     site.admin.submit(f"{site.admin.page_of(person.username)}access/", change="disconnect")
     assert arrives(site) == 403
+    assert pages.get("/api/v1/model/").status_code == 401
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.db import DatabaseError, transaction
-from django.db.models import CASCADE
 from django.utils import timezone
 
 from accounts import audit
@@ -14,6 +13,7 @@ from agent.privacy import retention
 from agent.privacy.erasure import erase_user, erase_visitors
 from agent.privacy.holdings import count_holdings, holdings
 from conversations.models import Conversation, Message
+from insights.models import OpenCall
 from tools.models import StoredResult, ToolCall
 
 
@@ -99,6 +99,7 @@ def test_a_permit_allows_only_its_own_change(db, permit, change):
 def test_erasing_renames_the_person_in_the_log_and_nothing_else(boss, make):
     ann = make("refund")
     audit.record("tool.disabled", boss, "refund")
+    audit.record("model.changed", ann, "main", address="https://example.com")
     audit.record("call.approved", boss, uuid.uuid4(), tool="refund")
     audit.record("conversation.reassigned", boss, uuid.uuid4(), to="refund")
 
@@ -109,6 +110,8 @@ def test_erasing_renames_the_person_in_the_log_and_nothing_else(boss, make):
     assert by_action["tool.disabled"].subject == "refund"
     assert by_action["conversation.reassigned"].details == {"to": alias}
     assert by_action["user.deactivated"].subject == by_action["user.erased"].subject == alias
+    as_staff = by_action["model.changed"]
+    assert (as_staff.actor, as_staff.details) == (alias, {"address": "https://example.com"})
     assert not AuditPermit.objects.exists()
 
 
@@ -131,8 +134,8 @@ def test_whatever_points_at_a_conversation_or_its_parts_goes_with_it(make):
         if field.related_model in parts
     ]
 
-    assert [key for key in keys if key.remote_field.on_delete is not CASCADE] == []
-    assert {StoredResult, *(key.model for key in keys)} <= reached
+    assert {key.model for key in keys} - reached == {OpenCall}  # It holds only figures.
+    assert StoredResult in reached
 
 
 @pytest.mark.django_db(transaction=True)

@@ -80,6 +80,8 @@ def test_a_key_is_never_readable(console, settings):
     [
         ({"base_url": "localhost:11434"}, "whole address"),
         ({"base_url": "http://host:port/v1"}, "whole address"),
+        ({"base_url": "http://999.1.1.1/v1"}, "whole address"),
+        ({"base_url": "https://api..example.com/v1"}, "whole address"),
         ({"base_url": "https://me:secret@example.com/v1"}, "cannot hold a password"),
         ({"base_url": f"{OTHER}/chat/completions"}, "off the end"),
         ({"base_url": OTHER, "api_key": "Bearer sk-1"}, "Copy it again"),
