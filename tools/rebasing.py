@@ -5,7 +5,7 @@ from typing import Any
 
 from tools.layers import Fields, Layers
 
-_ABSENT: Any = object()
+ABSENT: Any = object()
 
 
 def redeclare(layers: Layers, declared: Fields) -> Layers:
@@ -20,7 +20,7 @@ def redeclare(layers: Layers, declared: Fields) -> Layers:
             stale.append(name)
     if "description" in edited and _arguments(old) != _arguments(declared):
         stale.append("description")
-    edited = {k: v for k, v in edited.items() if k == "tools" or declared.get(k, _ABSENT) != v}
+    edited = {k: v for k, v in edited.items() if k == "tools" or declared.get(k, ABSENT) != v}
     stale = [place for place in dict.fromkeys(stale) if place.split(".")[0] in layers.edited]
     return replace(layers, declared=declared, edited=edited, stale=stale)
 
@@ -37,7 +37,7 @@ def merge(base: Any, ours: Any, theirs: Any, place: str, clashes: list[str]) -> 
             key: merge(_at(base, key), _at(ours, key), _at(theirs, key), f"{place}.{key}", clashes)
             for key in {**theirs, **ours}
         }
-        merged = {key: value for key, value in merged.items() if value is not _ABSENT}
+        merged = {key: value for key, value in merged.items() if value is not ABSENT}
         if isinstance(required := merged.get("required"), list) and "properties" in merged:
             merged["required"] = [name for name in required if name in merged["properties"]]
         return merged
@@ -52,11 +52,11 @@ def merge(base: Any, ours: Any, theirs: Any, place: str, clashes: list[str]) -> 
 
 
 def _at(node: Fields, key: str) -> Any:
-    return node.get(key, _ABSENT)
+    return node.get(key, ABSENT)
 
 
 def _listed(side: Any) -> list[str]:
-    return [] if side is _ABSENT else list(side)
+    return [] if side is ABSENT else list(side)
 
 
 def _narrows_enum(keyword: str, ours: Any, theirs: Any) -> bool:

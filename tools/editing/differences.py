@@ -37,7 +37,8 @@ def difference(key: Key, before: Layers | None, after: Layers | None) -> Differe
 
 
 def _state(key: Key, layers: Layers | None) -> Fields:
-    fields = fields_of(key, layers) or {}
+    # The edits to a tool whose code has gone make no spec, but can still be removed.
+    fields = fields_of(key, layers) or dict(layers.edited if layers else {})
     if fields and layers and key[0] is Kind.TOOL:
         fields["enabled"] = layers.enabled
     return fields

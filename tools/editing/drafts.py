@@ -8,12 +8,13 @@ from pydantic import ValidationError
 
 from accounts import audit
 from accounts.errors import Conflict, NotFound, Refusal
-from accounts.models import User
+from accounts.models import AuditEntry, User
 from accounts.permissions import require_admin
 from tools.catalog_store import catalog_lock, changing
-from tools.editing.checking import problems_of, refused_edits
+from tools.editing.checking import Problem, problems_of, refused_edits
 from tools.editing.differences import fields_of
-from tools.editing.errors import EditClash, Unfit
+from tools.editing.errors import Unfit
+from tools.editing.merging import merged
 from tools.editing.pending import Pending
 from tools.layers import Fields, Key, Layers, spec_of
 from tools.models import CatalogVersion, Draft
@@ -23,27 +24,37 @@ from tools.specs import SPECS, Kind
 def save(*, key: Key, fields: Fields, actor: User, seen: Fields | None = None) -> None:
     """Put these fields in the entry's draft. `seen` is what the form showed, `{}` for a new entry.
 
-    Only the fields that differ from `seen` are taken, so two admins' edits merge. Where both
-    changed one field, nothing is stored and `EditClash` carries the other's text.
+    Only what differs from `seen` is taken, so two admins' edits merge. Where both changed the
+    same thing, nothing is stored and `EditClash` carries the other's text.
     """
     require_admin(actor)
     with catalog_lock():
         before = Pending.load()
-        current = before.fields(key)
-        if seen and current is None:
-            raise NotFound("no_entry", _("This has been removed since you opened it."))
-        if seen == {} and current is not None:
-            raise Unfit([("name", _("This name is taken."))])
-        given = _validated(key, current, fields)
-        if seen and current:
-            given = {name: value for name, value in given.items() if value != seen.get(name)}
-            theirs = {n: current[n] for n in given if current[n] not in (seen.get(n), given[n])}
-            if theirs:
-                raise EditClash(theirs)
-        draft = _amend(before, key, given, actor)
-        after = Pending(before.version, before.live, before.drafts | {key: draft})
-        _require_fit(key, given, before, after)
-        _store(before, [draft])
+        after, problems = attempt(before, key, fields, seen, actor)
+        if problems:
+            raise Unfit(problems)
+        _store(before, [after.drafts[key]])
+
+
+def attempt(
+    before: Pending, key: Key, fields: Fields, seen: Fields | None, actor: User | None = None
+) -> tuple[Pending, list[Problem]]:
+    """What saving would lead to, and what would stand in its way. Nothing is stored."""
+    current = before.fields(key)
+    if seen and current is None:
+        raise NotFound("no_entry", _("This has been removed since you opened it."))
+    if seen == {} and current is not None:
+        raise Unfit([("name", _("This name is taken."))])
+    given = _validated(key, current, fields)
+    if seen and current:
+        given = merged(seen, given, current)
+    after = before.with_draft(_amend(before, key, given, actor))
+    result = spec_of(key, after.entries[key])
+    assert result
+    if problems := list(problems_of(key, after.catalog)):
+        known = set(problems_of(key, before.catalog))
+        problems = [problem for problem in problems if problem not in known]
+    return after, [*refused_edits(given, result), *problems]
 
 
 def stage(
@@ -77,12 +88,27 @@ def remove(*, key: Key, actor: User) -> None:
         _store(pending, [draft])
 
 
-def discard(*, keys: Collection[Key], actor: User) -> None:
+def reset(*, key: Key, actor: User) -> None:
+    """Draft a return to all that the code declares."""
+    require_admin(actor)
+    if not (declared := Pending.load().live.get(key, Layers()).declared):
+        raise Refusal("not_in_code", _("The code does not declare this."))
+    stage(entries={key: SPECS[key[0]](**declared).model_dump(mode="json")}, actor=actor)
+
+
+def discard(*, keys: Collection[Key], actor: User, seen: str | None = None) -> None:
+    """With `seen`, the `digest` of these drafts, nobody discards an edit they were not shown."""
     require_admin(actor)
     with catalog_lock():
-        for draft in Pending.load(keys).drafts.values():
-            audit.record("draft.discarded", actor, f"{draft.kind} {draft.name}", was=draft.fields)
-            draft.delete()
+        pending = Pending.load(keys)
+        if seen is not None:
+            _require_reviewed(pending, seen)
+        drafts = pending.drafts.values()
+        AuditEntry.objects.bulk_create(
+            audit.entry("draft.discarded", actor, f"{draft.kind} {draft.name}", was=draft.fields)
+            for draft in drafts
+        )
+        Draft.objects.filter(pk__in=[draft.pk for draft in drafts]).delete()
 
 
 def publish(
@@ -92,14 +118,12 @@ def publish(
     require_admin(actor)
     with changing("catalog.published", actor, note=note) as change:
         pending = Pending.load(only)
-        if pending.digest != seen:
-            message = _("The drafts or the live catalog have changed. Review them again.")
-            raise Conflict("drafts_changed", message)
+        _require_reviewed(pending, seen)
         if not pending.differences:
             raise Refusal("nothing_to_publish", _("There is nothing to publish."))
         if problems := [(f"{key[1]}.{f}", text) for key, f, text in pending.new_problems()]:
             raise Unfit(problems)
-        change.entries = pending.entries
+        change.entries = dict(pending.entries)
         Draft.objects.filter(pk__in=[draft.pk for draft in pending.drafts.values()]).delete()
     assert change.version
     return change.version
@@ -124,6 +148,12 @@ def mark_reviewed(*, key: Key, actor: User) -> None:
             change.entries[key] = replace(change.entries[key], stale=[])
 
 
+def _require_reviewed(pending: Pending, seen: str) -> None:
+    if pending.digest != seen:
+        message = _("The drafts or the live catalog have changed. Review them again.")
+        raise Conflict("drafts_changed", message)
+
+
 def _validated(key: Key, current: Fields | None, fields: Fields) -> Fields:
     try:
         spec = SPECS[key[0]].model_validate({**(current or {}), **fields, "name": key[1]})
@@ -146,15 +176,6 @@ def _amend(pending: Pending, key: Key, given: Fields, actor: User | None) -> Dra
     return Draft(
         kind=key[0], name=key[1], fields=fields, authors=authors, switches_off=old.switches_off
     )
-
-
-def _require_fit(key: Key, given: Fields, before: Pending, after: Pending) -> None:
-    result = spec_of(key, after.entries[key])
-    assert result
-    known = set(problems_of(key, before.catalog))
-    problems = [problem for problem in problems_of(key, after.catalog) if problem not in known]
-    if problems := [*refused_edits(given, result), *problems]:
-        raise Unfit(problems)
 
 
 def _store(pending: Pending, drafts: Iterable[Draft]) -> None:

@@ -18,9 +18,12 @@ class Unfit(Refusal):
 
 
 class EditClash(Conflict):
-    """Someone else changed the same fields meanwhile. `theirs` holds what they now say."""
+    """Someone else changed the same fields meanwhile. `theirs` holds what they now say.
 
-    def __init__(self, theirs: Fields) -> None:
-        self.theirs = theirs
+    `ours` is the edit merged into theirs, and winning where the two disagree.
+    """
+
+    def __init__(self, theirs: Fields, ours: Fields) -> None:
+        self.theirs, self.ours = theirs, ours
         message = _("Someone else has changed %(fields)s since you opened this.")
         super().__init__("edit_clash", message % {"fields": ", ".join(theirs)})

@@ -1,33 +1,51 @@
 """The catalog as it would be with the drafts published."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import orjson
 
 from tools.catalog import Catalog
-from tools.catalog_store import Entries, current_state, live_entries
+from tools.catalog_store import Entries, compiled_at, current_state
 from tools.editing.checking import problems_of
 from tools.editing.differences import Difference, difference, fields_of
-from tools.layers import Fields, Key, Layers, compile_catalog
+from tools.layers import Compiled, Fields, Key, Layers, compile_catalog
 from tools.models import Draft
 from tools.specs import Kind
 
 
 @dataclass
 class Pending:
+    """Never changed once made, as requests share one until the drafts or the catalog change."""
+
     version: int
-    live: Entries
+    live: Mapping[Key, Layers]
     drafts: dict[Key, Draft]
+    near: Compiled | None = None
+    """A catalog that differs little, whose tools need not be compiled again."""
 
     @classmethod
     def load(cls, only: Collection[Key] | None = None) -> "Pending":
-        version = current_state().version
-        drafts = {draft.key: draft for draft in Draft.objects.order_by("id")}
-        chosen = {key: draft for key, draft in drafts.items() if only is None or key in only}
-        return cls(version, live_entries(), chosen)
+        global _latest
+        state = current_state()
+        live = compiled_at(state)
+        marks = (state.stamp, *Draft.objects.order_by("id").values_list("id", "updated_at"))
+        known, whole = _latest
+        if whole is None or known != marks:
+            drafts = {draft.key: draft for draft in Draft.objects.order_by("id")}
+            whole = cls(state.version, live.entries, drafts, live)
+            _latest = (marks, whole)
+        return whole if only is None else whole.narrowed(only)
+
+    def narrowed(self, only: Collection[Key]) -> "Pending":
+        keys = set(only)
+        return replace(self, drafts={k: draft for k, draft in self.drafts.items() if k in keys})
+
+    def with_draft(self, draft: Draft) -> "Pending":
+        near = Compiled(self.entries, self.catalog)
+        return replace(self, drafts=self.drafts | {draft.key: draft}, near=near)
 
     @cached_property
     def entries(self) -> Entries:
@@ -48,7 +66,9 @@ class Pending:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return compile_catalog(self.entries, self.version)
+        if self.near and self.near.entries is self.live and not self.drafts:
+            return self.near.catalog
+        return compile_catalog(self.entries, self.version, self.near)
 
     def fields(self, key: Key) -> Fields | None:
         """Every field of an entry, with its draft laid over it."""
@@ -69,11 +89,21 @@ class Pending:
         content = orjson.dumps([self.version, self.differences])
         return hashlib.sha256(content).hexdigest()[:32]
 
-    def new_problems(self) -> Iterator[tuple[Key, str, str]]:
+    def new_problems(self, among: Collection[Key] | None = None) -> Iterator[tuple[Key, str, str]]:
         """Those that the drafts bring in. What is already wrong does not hold up other work."""
-        live = compile_catalog(self.live, self.version)
-        removing = any(draft.removes for draft in self.drafts.values())
-        for key in self.entries if removing else self.drafts:
+        live = compile_catalog(self.live, self.version, self.near)
+        for key in [*(self.drafts if among is None else among), *self._left_dangling()]:
             if found := list(problems_of(key, self.catalog)):
                 known = set(problems_of(key, live))
                 yield from ((key, *problem) for problem in found if problem not in known)
+
+    def _left_dangling(self) -> Iterator[Key]:
+        """The tools with no draft of their own that name one which a draft removes."""
+        gone = {name for (_, name), draft in self.drafts.items() if draft.removes}
+        for name, tool in self.catalog.tools.items() if gone else ():
+            named = (*tool.spec.follows, *tool.spec.companions, *tool.spec.alternatives)
+            if gone.intersection(named) and (Kind.TOOL, name) not in self.drafts:
+                yield Kind.TOOL, name
+
+
+_latest: tuple[object, Pending | None] = (None, None)

@@ -1,0 +1,113 @@
+"""Differences laid out for reading: by word in a text, by item in a list, by place in a schema."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from admin_console.catalog import labels
+from admin_console.catalog.addresses import editor_url, written
+from tools.editing.differences import Difference
+from tools.layers import Fields
+
+_TOKEN = re.compile(r"[A-Za-z0-9_]+\s?|.", re.DOTALL)
+# Matching is quadratic, so two long texts that differ throughout are shown whole.
+_MOST_PAIRS = 250_000
+
+Piece = tuple[str, str]
+"""`same`, `removed` or `added`, and its text."""
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    pieces: list[Piece]
+
+
+def shown(found: Difference) -> dict[str, Any]:
+    key = (found.kind, found.name)
+    fields = {name: sides for name, sides in found.fields.items() if name != "name"}
+    return {
+        "key": written(key),
+        "name": found.name,
+        "kind": labels.KINDS[found.kind],
+        "what": found.what,
+        "url": editor_url(key),
+        "authors": found.authors,
+        "lines": lines_of(fields, whole=found.what != "changed"),
+    }
+
+
+def between(before: Fields, after: Fields) -> list[Line]:
+    """For the fields that `after` has."""
+    return lines_of({name: (before.get(name), value) for name, value in after.items()})
+
+
+def lines_of(fields: dict[str, tuple[Any, Any]], *, whole: bool = False) -> list[Line]:
+    return [
+        Line(labels.place_label(place), _pieces(_text(name, old), _text(name, new)))
+        for name, (before, after) in fields.items()
+        for place, old, new in ([(name, before, after)] if whole else _places(name, before, after))
+    ]
+
+
+def _places(place: str, before: Any, after: Any) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in {**before, **after}:
+            yield from _places(f"{place}.{key}", before.get(key), after.get(key))
+    elif before != after:
+        yield place, before, after
+
+
+def _text(field: str, value: Any) -> list[str]:
+    """A value as the tokens that a diff compares."""
+    if value is None:
+        return []
+    if isinstance(value, bool):
+        return [_("Yes") if value else _("No")]
+    if isinstance(value, list):
+        return [f"{_item(field, item)}\n" for item in value]
+    if isinstance(value, str):
+        label = labels.VALUES.get(field, {}).get(value)
+        return [str(label)] if label else _TOKEN.findall(value)
+    return [_item(field, value)]
+
+
+def _item(field: str, value: Any) -> str:
+    if field == "raises":
+        condition = f"{value['argument']} {labels.COMPARISONS[value['when']]} {value['value']}"
+        return f"{condition} → {labels.LEVELS[value['level']]}. {value['reason']}".strip()
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _pieces(old: list[str], new: list[str]) -> list[Piece]:
+    start = _common(old, new)
+    end = _common(old[start:][::-1], new[start:][::-1])
+    was, now = old[start : len(old) - end], new[start : len(new) - end]
+    middle = [("removed", was), ("added", now)]
+    if 0 < len(was) * len(now) <= _MOST_PAIRS:
+        matcher = SequenceMatcher(None, was, now, autojunk=False)
+        # A rewrite reads better whole than as the few words that happen to recur.
+        if matcher.ratio() > 0.5:
+            middle = [
+                piece
+                for tag, a, b, c, d in matcher.get_opcodes()
+                for piece in (
+                    [("same", was[a:b])]
+                    if tag == "equal"
+                    else [("removed", was[a:b]), ("added", now[c:d])]
+                )
+            ]
+    pieces = [("same", old[:start]), *middle, ("same", old[len(old) - end :])]
+    return [(kind, "".join(tokens)) for kind, tokens in pieces if tokens]
+
+
+def _common(old: list[str], new: list[str]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))

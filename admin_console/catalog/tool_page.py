@@ -1,0 +1,92 @@
+"""A tool's editor, its live preview, and its switches."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from accounts.errors import NotFound
+from admin_console.catalog.editor import Editor
+from admin_console.catalog.fields import indented
+from admin_console.catalog.labels import place_label
+from admin_console.catalog.tool_form import ToolForm
+from admin_console.catalog.tool_list import scenes_by_tool
+from admin_console.pages.frame import admin_member, flash
+from tools import lint
+from tools.breakers import open_breakers
+from tools.catalog import Catalog, Tool
+from tools.catalog_store import current_state
+from tools.editing import drafts, switches
+from tools.editing.errors import EditClash, Unfit
+from tools.lint.words import length
+from tools.specs import Kind, ToolSpec
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def tool(request: HttpRequest, tool_name: str) -> HttpResponse:
+    admin_member(request)
+    editor = Editor(request, ToolForm, (Kind.TOOL, tool_name))
+    if "as" in request.POST:
+        if editor.form.is_valid():
+            editor.show_again(as_json=request.POST["as"] == "json")
+    elif saved := editor.save():
+        return saved
+    catalog = editor.pending.catalog
+    # One that was removed meanwhile is still shown, so that what was typed can be copied.
+    shown = catalog.tools.get(tool_name) or Tool(ToolSpec(**editor.form.seen))
+    context = (
+        heading(shown, catalog) | _preview(shown, catalog) | {"names": " ".join(catalog.tools)}
+    )
+    return editor.page("console/catalog/tool.html", "catalog:tools", context)
+
+
+def heading(shown: Tool, catalog: Catalog) -> dict[str, Any]:
+    return {
+        "tool": shown,
+        "scenes": scenes_by_tool(catalog)[shown.name],
+        "paused": shown.name in open_breakers(current_state()),
+    }
+
+
+@require_POST
+def preview(request: HttpRequest, tool_name: str) -> HttpResponse:
+    """The lint, and what the model would be sent, for the form as it stands."""
+    admin_member(request)
+    editor = Editor(request, ToolForm, (Kind.TOOL, tool_name))
+    form, context = editor.form, {}
+    if form.is_valid():
+        try:
+            after, problems = drafts.attempt(editor.pending, editor.key, form.edits(), form.seen)
+            form.refuse(Unfit(problems).problems)
+            if "parameters" not in form.errors:
+                context = _preview(after.catalog.tools[tool_name], editor.pending.catalog)
+        except Unfit as unfit:
+            form.refuse(unfit.problems)
+        except (EditClash, NotFound) as refusal:
+            form.add_error(None, refusal.message)
+    return render(request, "console/catalog/_preview.html", context | {"faults": form.problems()})
+
+
+def _preview(shown: Tool, catalog: Catalog) -> dict[str, Any]:
+    return {
+        "findings": [(place_label(f.place), f) for f in lint.findings_for(shown, catalog)],
+        "definition": indented(shown.definition),
+        "tokens": shown.tokens,
+        "words": length(shown.spec.description),
+    }
+
+
+@require_POST
+def switch(request: HttpRequest, tool_name: str) -> HttpResponse:
+    actor, to = admin_member(request), request.POST.get("to")
+    if to == "closed":
+        switches.reset_breaker(name=tool_name, actor=actor)
+        flash(request, _("The breaker is reset, so calls go through again."))
+    elif to in ("on", "off"):
+        switches.switch_tool(name=tool_name, on=to == "on", actor=actor)
+        flash(request, _("The tool is on.") if to == "on" else _("The tool is off."))
+    return redirect("catalog:tool", tool_name)

@@ -1,0 +1,36 @@
+// What the catalog's pages share: the live preview, unsaved changes, and suggested tool names.
+
+import { byId, showState, signal } from "../../dom.js";
+
+const MOST_SUGGESTIONS = 20;
+const editor = byId("editor");
+
+function noteEdit() {
+  showState(editor, "changed");
+  signal("edited");
+}
+
+if (editor) {
+  if (editor.dataset.state) noteEdit();
+  editor.addEventListener("input", ({ target }) => target.name && noteEdit());
+  editor.addEventListener("submit", () => showState(editor, "saved"));
+  editor.addEventListener("htmx:afterSwap", () => editor.dataset.state && showState(editor, editor.dataset.state));
+  // A browser cannot point at a wrong value that is folded away.
+  editor.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+  window.addEventListener("beforeunload", (event) => editor.dataset.state === "changed" && event.preventDefault());
+}
+
+// A datalist completes a whole value, so each suggestion carries the names typed before it.
+function suggest({ target }) {
+  if (target.list?.id !== "tool-suggestions") return;
+  const [, before, last] = target.value.match(/^(.*,\s*|)(.*)$/);
+  const names = target.list.dataset.names.split(" ").filter((name) => name.includes(last.trim()));
+  target.list.replaceChildren(...names.slice(0, MOST_SUGGESTIONS).map((name) => new Option("", before + name)));
+}
+document.addEventListener("input", suggest);
+document.addEventListener("focusin", suggest);
+
+// So that a filtered list can be shared, and is still there after Back.
+document.body.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  if (detail.successful && target.matches("[data-keeps-address]")) history.replaceState(null, "", detail.xhr.responseURL);
+});
