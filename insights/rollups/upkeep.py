@@ -1,13 +1,12 @@
 """Keeping the roll-ups true: new rows, calls that changed late, and rows that were deleted."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import Q
 from django.utils import timezone
 
@@ -16,9 +15,8 @@ from insights.rollups.blocks import DAYS, HOUR, hour_of, next_hour, within
 from insights.rollups.counting import Cell, Count, count_changes, count_period, sources
 from insights.rollups.tally import Tally
 from insights.rollups.writing import Overtaken, layout, start_again, store
+from storage.periodic import repeat
 from storage.threads import with_connection
-
-logger = logging.getLogger(__name__)
 
 INTERVAL = timedelta(seconds=30)
 # A row has its time before it is committed. One that is later still is found by `_verify`.
@@ -33,19 +31,15 @@ async def keep_up() -> None:
     loop = asyncio.get_running_loop()
     # Its own thread, as a first count can take minutes and turns need the shared ones.
     thread = ThreadPoolExecutor(1, thread_name_prefix="roll-ups")
-    try:
-        while True:
-            steps = _if_due()
-            try:
-                while await loop.run_in_executor(thread, with_connection, next, steps, False):
-                    pass
-            except Overtaken:
+
+    async def take_turn() -> None:
+        steps = _if_due()
+        with suppress(Overtaken):
+            while await loop.run_in_executor(thread, with_connection, next, steps, False):
                 pass
-            except (InterfaceError, OperationalError) as error:
-                logger.warning("The roll-ups cannot reach the database: %s", error)
-            except Exception:
-                logger.exception("The roll-ups could not be brought up to date.")
-            await asyncio.sleep(INTERVAL.total_seconds())
+
+    try:
+        await repeat(take_turn, INTERVAL.total_seconds())
     finally:
         thread.shutdown(wait=False)
 
