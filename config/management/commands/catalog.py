@@ -6,11 +6,15 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from accounts.errors import Refusal
 from config.startup import stored_catalog
 from tools import breakers, lint
 from tools.catalog_file import export_catalog, read_catalog_file
-from tools.catalog_store import current_catalog, switch
-from tools.editing.drafts import make_live
+from tools.catalog_store import switch
+from tools.connectors.importing import reports
+from tools.connectors.importing.carrying_out import import_live
+from tools.connectors.importing.of_files import planner_for
+from tools.documents import load_document
 from tools.errors import DefinitionError
 
 _SWITCHES = {
@@ -25,8 +29,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
-        importing = actions.add_parser("import", help="store a catalog file or OpenAI tool JSON")
+        importing = actions.add_parser("import", help="store a catalog, OpenAI tools or OpenAPI")
         importing.add_argument("file", type=Path)
+        importing.add_argument("--base-url", default="", help="where the API's requests go")
+        importing.add_argument("--connection", default="", help="the connection to use or make")
         importing.add_argument("--json", action="store_true", help="report as JSON")
         actions.add_parser("export", help="print the catalog as JSON")
         linting = actions.add_parser("lint", help="list what is likely to mislead a model")
@@ -50,7 +56,8 @@ class Command(BaseCommand):
             breakers.reset(options["tool"])
             self.stdout.write(f"{options['tool']} is {'on' if action == 'enable' else 'off'}.")
         else:
-            self._import(options["file"], as_json=options["json"])
+            target = options["base_url"], options["connection"]
+            self._import(options["file"], *target, as_json=options["json"])
 
     def _lint(self, path: Path | None, *, as_json: bool, strict: bool) -> None:
         try:
@@ -82,18 +89,17 @@ class Command(BaseCommand):
         if strict and warnings:
             raise CommandError("The catalog has warnings.")
 
-    def _import(self, path: Path, *, as_json: bool) -> None:
+    def _import(self, path: Path, address: str, connection: str, *, as_json: bool) -> None:
         try:
-            found = read_catalog_file(path, into=current_catalog())
-        except DefinitionError as error:
+            planner = planner_for(
+                load_document(path), str(path), path=path, address=address, connection=connection
+            )
+            plan = import_live(planner=planner)
+        except (DefinitionError, Refusal) as error:
             raise CommandError(str(error)) from None
-        make_live(entries=found.entries(), switched_off=found.switched_off)
         if as_json:
-            self.stdout.write(json.dumps({"imported": [*found.tools], "skipped": found.skipped}))
-            return
-        self.stdout.write(f"Imported {len(found.tools)} tools and {len(found.scenes)} scenes.")
-        for item in found.skipped:
-            self.stdout.write(f"Skipped {item['name']}: {item['reason']}")
-        tools = current_catalog().tools
-        if idle := [name for name in found.tools if not tools[name].can_run]:
-            self.stdout.write(f"Not offered until a module supplies their code: {', '.join(idle)}")
+            self.stdout.write(json.dumps(reports.as_json(plan)))
+            for remark in reports.remarks(plan):
+                self.stderr.write(remark, style_func=str)
+        else:
+            self.stdout.write("\n".join(reports.report(plan)))
