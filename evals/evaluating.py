@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from accounts.roles import Role
 from agent.model.client import Endpoint
 from agent.model.fallback import Models
+from agent.routing import router
 from evals.cases.format import Case
 from evals.playing import play
 from evals.routing import (
@@ -84,6 +86,11 @@ class Evaluation:
     async def _route(self, cases: Mapping[int, Case]) -> list[int]:
         """Settle what the router can. Returns the rest, those likeliest to have broken first."""
         plan, places = self._plan, {}
+        if not await asyncio.to_thread(self._prepare_router):
+            error = _("The embedder failed, so the two catalogs cannot be ranked in the same way.")
+            for key in cases:
+                await self._report(key, Verdict(outcome=Outcome.ERROR, error=error))
+            return []
         if plan.endpoint and not plan.baseline:
             return list(cases)
         changes = Changes.between(plan.baseline or plan.catalog, plan.catalog)
@@ -97,6 +104,15 @@ class Evaluation:
             else:
                 places[key] = outcome
         return sorted(places, key=places.__getitem__)
+
+    def _prepare_router(self) -> bool:
+        """Live chat goes by words until an index is ready, which would make a result chance."""
+        catalog, baseline = self._plan.catalog, self._plan.baseline
+        if self._plan.endpoint and not baseline and all(router.is_small(catalog, r) for r in Role):
+            return True
+        return (
+            len({router.prepare(each) for each in (catalog, baseline) if each and each.tools}) < 2
+        )
 
     def _alone(self, case: Case) -> Verdict | int:
         steps = route_case(case, self._plan.catalog)

@@ -103,6 +103,10 @@ class Result(models.Model):
     def verdict(self) -> Verdict:
         return Verdict.model_validate({**(self.detail or {}), "outcome": self.outcome})
 
+    @property
+    def as_outcome(self) -> Outcome:
+        return Outcome(self.outcome)
+
     @cached_property
     def as_played(self) -> Case | None:
         if self.played:

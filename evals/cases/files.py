@@ -9,7 +9,7 @@ import yaml
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from evals.cases.format import Case, Part, Results, Suite
+from evals.cases.format import Case, Given, Part, Results, Suite
 from evals.cases.parsing import BadCases, Document, Place, json_documents, yaml_documents
 
 MAX_BYTES = 2_000_000
@@ -43,10 +43,18 @@ def read_case(text: str) -> Case:
 
 
 def read_results(text: str) -> Results:
-    documents = yaml_documents(text) or [Document({}, 1)]
-    if len(documents) > 1:
-        raise BadCases(_("Write one list of tools and their results."), documents[1].line)
-    return _validated(Suite, {"results": documents[0].value}, documents[0], (), skip=1).results
+    return _field_of(Suite, "results", text).results
+
+
+def read_arguments(text: str) -> dict[str, Any] | None:
+    return _field_of(Given, "when", text).when or None
+
+
+def _field_of(part: type[P], name: str, text: str) -> P:
+    first, *others = yaml_documents(text) or [Document({}, 1)]
+    if others:
+        raise BadCases(_("Only one document is expected here."), others[0].line)
+    return _validated(part, {name: first.value}, first, (), skip=1)
 
 
 def as_yaml(value: Any) -> str:

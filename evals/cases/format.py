@@ -17,7 +17,9 @@ from pydantic import (
 )
 
 from accounts.roles import Role
+from agent.moves import MOVES
 from evals.cases.matching import check_expected
+from tools.catalog import Catalog
 
 MAX_STEPS = 30
 NAME_LENGTH = 120
@@ -183,9 +185,15 @@ class Case(Part):
         return self.name or " ".join(self.script[0].text.split())[: NAME_LENGTH - 20]
 
     @property
-    def tools(self) -> set[str]:
+    def tools(self) -> list[str]:
         """Those that it expects."""
-        return {name for s in self.script for call in s.expect.wanted for name in call.tool}
+        calls = (call for step in self.script for call in step.expect.wanted)
+        return list(dict.fromkeys(name for call in calls for name in call.tool))
+
+    def unknown_tools(self, catalog: Catalog) -> list[str]:
+        """A misspelt name under `never` would make a check that cannot fail."""
+        named = set(self.tools).union(self.results, *(step.expect.never for step in self.script))
+        return sorted(named - {*catalog.tools, *MOVES, *Never})
 
     def with_results(self, shared: Results) -> "Case":
         names = {**shared, **self.results}

@@ -4,19 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import yaml
 from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
+from tools.arguments import leaves
+from tools.documents import Loader, as_json_data, require_shallow_yaml
 
 Place = tuple[int | str, ...]
 _BLANKS = re.compile(r"[\s\ufeff]*")
-_TAG = "tag:yaml.org,2002:"
-_MAX_DEPTH = 40
-_MAX_WEIGHT = 10_000_000
 
 
 class BadCases(Refusal):
@@ -47,37 +45,23 @@ class Document:
         return line
 
 
-class _Loader(yaml.SafeLoader):
-    """Only what JSON has is not text, so "no", 0123, 12:30 and a date stay as typed."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}
+class _Loader(Loader):
+    """Of a key that is given twice, YAML would keep one and silently lose a check."""
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        if not hasattr(node, "merged"):  # Merged keys may be repeated, to override them.
-            names = set()
-            for key, _value in node.value:
-                if (name := str(key.value)) in names:
-                    problem = _("%(key)s is given twice.") % {"key": name}
-                    raise BadCases(problem, key.start_mark.line + 1)
-                names.add(name)
-        node.merged = True  # type: ignore[attr-defined]
+        names = set()
+        for key, _value in node.value:
+            if (name := str(key.value)) in names:
+                problem = _("%(key)s is given twice.") % {"key": name}
+                raise BadCases(problem, key.start_mark.line + 1)
+            names.add(name)
         super().flatten_mapping(node)
-        node.value = list({id(key): (key, value) for key, value in node.value}.values())
-
-
-for _name, _pattern in {
-    "bool": "true|True|TRUE|false|False|FALSE",
-    "null": "~|null|Null|NULL|",
-    "int": r"-?(0|[1-9][0-9]{0,17})",
-    "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+][0-9]{1,2})?",
-    "merge": "<<",
-}.items():
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(rf"(?:{_pattern})\Z"), None)
 
 
 def yaml_documents(text: str) -> list[Document]:
     documents = []
     try:
+        require_shallow_yaml(text)
         loader = _Loader(text)
         while loader.check_node() and (node := loader.get_node()):
             value, line = loader.construct_document(node), node.start_mark.line + 1
@@ -88,7 +72,7 @@ def yaml_documents(text: str) -> list[Document]:
         raise BadCases(problem, mark.line + 1 if mark else None) from None
     except yaml.reader.ReaderError as error:
         problem = _("It holds a control character.")
-        raise BadCases(problem, text.count("\n", 0, error.position) + 1) from None
+        raise BadCases(problem, text.encode().count(b"\n", 0, error.position) + 1) from None
     except (RecursionError, ValueError, KeyError) as error:
         raise BadCases(_unreadable(error)) from None
     return documents
@@ -112,25 +96,13 @@ def json_documents(text: str) -> Iterator[Document]:
 
 
 def _plain(value: Any, line: int) -> Any:
-    """As the database can keep it: keys are text, and every number and character is a real one."""
     try:
-        if any(total > _MAX_WEIGHT for total in accumulate(_weights(value, 0))):
-            raise ValueError(_("its aliases stand for too much text"))
-        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
-        if re.search(r"(?<!\\)(\\\\)*\\u0000", text):
+        data = as_json_data(value)
+        if any("\0" in text for text in leaves(data)):
             raise ValueError(_("it holds a NUL character"))
-        return json.loads(text.encode(), parse_int=lambda n: int(n) if len(n) < 19 else n)
     except (RecursionError, TypeError, ValueError) as error:
         raise BadCases(_unreadable(error), line) from None
-
-
-def _weights(value: Any, depth: int) -> Iterator[int]:
-    if depth > _MAX_DEPTH:
-        raise RecursionError
-    yield 10 + (len(value) if isinstance(value, str) else 0)
-    if isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _weights(item, depth + 1)
+    return data
 
 
 def _unreadable(error: Exception) -> str:

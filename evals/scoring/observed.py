@@ -1,5 +1,6 @@
 """What happened when a case was played."""
 
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -27,6 +28,10 @@ class Made(BaseModel):
     has_given_result: bool = True
     is_move: bool = False
     """One of the loop's own, such as asking for a person."""
+
+    @property
+    def arguments_text(self) -> str:
+        return json.dumps(self.arguments, ensure_ascii=False)
 
     @classmethod
     def of(cls, tool: Tool, arguments: dict[str, Any], known: Iterable[str]) -> "Made":
