@@ -20,6 +20,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
+from opentelemetry.sdk.trace.sampling import Decision
 
 from conversations.models import TurnState
 
@@ -93,8 +94,10 @@ def _mark_failed(span: trace.Span, kind: str) -> None:
 def _under_root(turn_id: UUID) -> Context:
     trace_id, span_id = _ids_of(turn_id)
     # The root is sampled by its trace id, so the same answer can be had before it exists.
-    sampled = _provider.sampler.should_sample(Context(), trace_id, "invoke_agent").decision
-    flags = trace.TraceFlags(trace.TraceFlags.SAMPLED if sampled.is_sampled() else 0)
+    decision = _provider.sampler.should_sample(Context(), trace_id, "invoke_agent").decision
+    flags = trace.TraceFlags(
+        trace.TraceFlags.SAMPLED if decision is Decision.RECORD_AND_SAMPLE else 0
+    )
     root = trace.SpanContext(trace_id, span_id, is_remote=True, trace_flags=flags)
     return trace.set_span_in_context(trace.NonRecordingSpan(root), Context())
 

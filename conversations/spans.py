@@ -37,13 +37,12 @@ def tool_run(
 
 def turn_ended(conversation_id: UUID, turn_id: UUID | None, state: str) -> None:
     """The span over the whole turn. No one process saw all of that, so it is made afterwards."""
-    first = rows.first(
-        Message, conversation_id=conversation_id, turn_id=turn_id, order_by="position"
-    )
-    if turn_id:
-        attributes = _common("invoke_agent", conversation_id, turn_id)
-        attributes["handrail.turn.state"] = str(state)
-        span_export.whole_turn(turn_id, first and first.created_at, attributes)
+    assert turn_id
+    attributes = _common("invoke_agent", conversation_id, turn_id)
+    attributes["handrail.turn.state"] = str(state)
+    where = {"conversation_id": conversation_id, "turn_id": turn_id}
+    first = rows.first(Message, order_by="position", **where)
+    span_export.whole_turn(turn_id, first.created_at if first else None, attributes)
 
 
 def _common(operation: str, conversation_id: UUID, turn_id: UUID | None) -> Attributes:

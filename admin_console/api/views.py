@@ -126,7 +126,7 @@ def tools(request: Request, conversation_id: UUID) -> Response:
 @api_view(["GET"])
 def calls(request: Request) -> Response:
     require_staff(actor(request))
-    filters = CallFilter(request.GET, besides=("page", *Paging.model_fields))
+    filters = CallFilter(request.GET, besides=("format", "page", *Paging.model_fields))
     if filters.chosen == {"state": [CallState.UNKNOWN]}:
         return _queue(request, CallState.UNKNOWN)
     if conversation_id := filters.chosen.get("conversation"):

@@ -31,7 +31,7 @@ def call_list(request: HttpRequest) -> HttpResponse:
         return redirect(f"{request.path}?{query_without(request.GET)}".rstrip("?"))
     form = CallFilter(request.GET, besides=PAGE_PARAMETERS)
     context: dict[str, Any] = {"slowest_first": request.GET.get("order") == "slowest"}
-    if form.is_valid():
+    if not form.errors:
         context |= _rows(request, form, slowest_first=context["slowest_first"])
     context |= form_context(form, request.GET)
     context["filter_query"] = query_without(request.GET, *PAGE_PARAMETERS)

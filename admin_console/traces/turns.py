@@ -40,8 +40,12 @@ def recent_turns(request: HttpRequest) -> HttpResponse:
         after=Cursor.parse(asked.after),
         actor=actor,
     )
-    context = {"threads": list(map(_listed, threads)), "next": more, "asked": asked}
-    context["endings"] = TURN_STATES.items()
+    context = {
+        "threads": list(map(_listed, threads)),
+        "next": more,
+        "asked": asked,
+        "endings": TURN_STATES.items(),
+    }
     return console_page(request, "console/traces/turns.html", SECTION, context)
 
 

@@ -84,7 +84,8 @@ class CallFilter(forms.Form):
     min_tool_version = whole(_("Tool version, at least"))
     catalog_version = whole(_("Catalog version"))
 
-    is_valid_ = YesOrNo(_("Passed the gate"))
+    # Fields are taken off the class, so the form keeps its methods of the same names.
+    is_valid = YesOrNo(_("Passed the gate"))  # type: ignore[assignment]
     check = one_of(_("Blocked because"), wording.BLOCKS)
     origin = one_of(_("An identifier's source"), wording.ORIGINS)
     permission = one_of(_("Permission"), wording.PERMISSIONS)
@@ -100,7 +101,7 @@ class CallFilter(forms.Form):
     approved_by = text(_("Approver"))
 
     error_code = Words(_("Error code"))
-    has_error = YesOrNo(_("Has an error"))
+    has_error = YesOrNo(_("Has an error"))  # type: ignore[assignment]
     has_exception = YesOrNo(_("Raised an exception"))
     result = text(_("Result or error contains"))
     result_truncated = YesOrNo(_("Result was shortened"))
@@ -117,7 +118,6 @@ class CallFilter(forms.Form):
     def __init__(self, query: QueryDict, *, besides: Collection[str] = ()) -> None:
         """`besides` names the query's other parameters. Any more are taken for typing mistakes."""
         super().__init__(query, label_suffix="")
-        self.fields["is_valid"] = self.fields.pop("is_valid_")  # A form has a method of this name.
         self._unknown = [name for name in query if name not in (*self.fields, *besides)]
 
     def clean(self) -> None:
