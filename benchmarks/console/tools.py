@@ -25,6 +25,8 @@ def store_catalog(count: int) -> list[tuple[str, str, str]]:
         fresh = {"description": f"Questions about a {words}.", "examples": [f"my {words}"]}
         entries.setdefault((Kind.SCENE, scene), fresh | {"tools": []})["tools"].append(name)
     make_live(entries=entries)
+    # The history is of version 1, so a page that explains it has to read an earlier catalog.
+    make_live(entries={(Kind.TOOL, tools[-1][0]): {"examples": ["An edit"]}})
     return tools
 
 

@@ -16,7 +16,7 @@ from insights.rollups.tally import Tally, upper_edge
 
 SITE = ""
 NO_SUCH_TOOL = "(unknown)"
-BUCKET_SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, math.inf)
+BUCKET_SECONDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, math.inf)
 
 Counts = dict[str, int]
 
