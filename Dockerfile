@@ -8,7 +8,7 @@ RUN /opt/handrail/bin/pip install --no-cache-dir --no-deps /src
 FROM python:3.11-slim
 COPY --from=build /opt/handrail /opt/handrail
 RUN useradd --create-home handrail && install -d -o handrail /data /app
-ENV PATH=/opt/handrail/bin:$PATH HANDRAIL_DATA_DIR=/data PYTHONUNBUFFERED=1
+ENV PATH=/opt/handrail/bin:$PATH HANDRAIL_DATA_DIR=/data HF_HOME=/data/models PYTHONUNBUFFERED=1
 USER handrail
 # Tool modules in this folder can be listed in HANDRAIL_TOOLS.
 WORKDIR /app

@@ -28,6 +28,7 @@ from conversations.models import Conversation
 from storage.periodic import repeat
 from storage.threads import in_database
 from tools import lifecycle
+from tools.connectors.mcp.watching import watch_servers
 from tools.dispatch import dispatch
 from tools.models import CallState, ToolCall
 from tools.recovery import recover_queued, recover_running, recover_unknown
@@ -58,6 +59,7 @@ async def sweep_for_ever(runner: Runner, models: Models) -> None:
         repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
         repeat(partial(in_database, summarise_quiet_conversations), INTERVAL_SECONDS),
         repeat(retention.enforce, _TIDY_SECONDS),
+        repeat(watch_servers, 60),
         repeat(_leftovers, _TIDY_SECONDS),
     )
 

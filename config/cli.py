@@ -16,15 +16,16 @@ from config import environment
 USAGE = """\
 usage: handrail COMMAND [--help]
 
-  demo      run the example shop, on a local model if no other is set
-  serve     run the web server
-  worker    run a Celery worker, beside `serve` in production
-  token     create a user if needed, and print an API token
-  catalog   import, export or lint tools and scenes, or switch a tool off
-  route     show the scene and tools that messages would get
-  eval      run eval cases
-  user      export or erase all that is held about a customer
-  replay    put recorded conversations through the gate
+  demo        run the example shop, on a local model if no other is set
+  serve       run the web server
+  worker      run a Celery worker, beside `serve` in production
+  token       create a user if needed, and print an API token
+  catalog     import, export or lint tools and scenes, or switch a tool off
+  connection  give a connected service its credentials
+  route       show the scene and tools that messages would get
+  eval        run eval cases
+  user        export or erase all that is held about a customer
+  replay      put recorded conversations through the gate
 
 Any other word is a Django management command; `handrail help` lists them."""
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import openai
+import aiohttp
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,7 +15,8 @@ from accounts.roles import Role
 from agent.model.chat_completions import ChatCompletions
 from agent.model.client import Endpoint
 from agent.model.status import ModelStatus, set_model_status
-from agent.model.transcript import Entry, Request
+from agent.model.transcript import Entry, ModelError, Request
+from agent.model.wire import Wire
 from agent.prompt import instructions
 from demo.local_model import LocalModel, LocalModelError
 from tools.catalog_store import current_catalog
@@ -54,7 +55,7 @@ def _bring_up(model: LocalModel, first: Request, report: Callable[[ModelStatus],
         model.start(lambda step, fraction: report(ModelStatus("loading", step, fraction)))
         report(ModelStatus("loading", _("Warming up the model")))
         asyncio.run(_warm_up(first))
-    except (LocalModelError, openai.OpenAIError) as error:
+    except (LocalModelError, ModelError, aiohttp.ClientError) as error:
         report(ModelStatus("failed", str(error)))
     except Exception:  # Turns wait for as long as the state is `loading`.
         if is_hosting():
@@ -79,12 +80,14 @@ def _first_request() -> Request:
 async def _warm_up(request: Request) -> None:
     # Not `Model.answer`, which takes a one-token reply for an empty one and asks again.
     endpoint = Endpoint.from_settings()
-    async with openai.AsyncOpenAI(
-        base_url=endpoint.base_url,
-        api_key=endpoint.api_key,
-        timeout=settings.MODEL_TIMEOUT,
-        max_retries=0,
-        http_client=openai.DefaultAioHttpClient(trust_env=False),
-    ) as client:
-        body = {"model": endpoint.name, "stream": True, **ChatCompletions.body(request)}
-        await client.post(ChatCompletions.path, body=body | {"max_tokens": 1}, cast_to=bytes)
+    body = {"model": endpoint.name, "stream": True, **ChatCompletions.body(request)}
+    wire = Wire(endpoint.address, ChatCompletions.path, endpoint.headers)
+    try:
+        async with (
+            asyncio.timeout(settings.MODEL_TIMEOUT),
+            wire.post(body | {"max_tokens": 1}) as reply,
+        ):
+            while await reply.read():
+                pass
+    finally:
+        await wire.close()

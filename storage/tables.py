@@ -1,7 +1,9 @@
 """A model's table as hand-built SQL needs it: names, and conversions to and from the driver."""
 
+import itertools
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
 import psycopg
@@ -89,7 +91,14 @@ def execute(sql: str, parameters: Sequence[Any]) -> list[Any]:
         db.ensure_connection()
     cursor = getattr(db, "prepared_cursor", None)
     if cursor is None or cursor.connection is not db.connection:
-        cursor = db.prepared_cursor = psycopg.Cursor(db.connection)
+        cursor = db.prepared_cursor = psycopg.RawCursor(db.connection)
     with db.wrap_database_errors:
-        cursor.execute(sql, parameters, binary=True)
+        cursor.execute(_numbered(sql), parameters, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+@lru_cache(maxsize=1024)
+def _numbered(sql: str) -> bytes:
+    """PostgreSQL's own placeholders. psycopg caches this only for statements shorter than ours."""
+    numbers = itertools.count(1)
+    return re.sub("%s", lambda _: f"${next(numbers)}", sql).encode()

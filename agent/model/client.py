@@ -3,14 +3,10 @@
 import asyncio
 import logging
 import random
-from collections.abc import AsyncIterator
-from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import aiohttp
-import httpx2
-import openai
 import orjson
 from django.conf import settings
 
@@ -20,15 +16,15 @@ from agent.model.responses import Responses
 from agent.model.sse import EventParser
 from agent.model.transcript import Fault, ModelError, Reply, Request
 from agent.model.visible import VisibleText
+from agent.model.wire import Stream, Wire
 
 logger = logging.getLogger(__name__)
 
-FRAME_SECONDS = 0.05
 _ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 20
 _MAX_STREAM_BYTES = 64_000_000
 _MAX_TEXT = 200_000
-# The transport reads this much at most. A full read means that more is already waiting.
+# After a read of this size, more is likely to be waiting already.
 _FULL_READ = 16 * 1024
 
 Adapter = ChatCompletions | Responses
@@ -74,6 +70,11 @@ class Endpoint:
         return self.base_url.rstrip("/") or "https://api.openai.com/v1"
 
     @property
+    def headers(self) -> dict[str, str]:
+        account = settings.OPENAI_ACCOUNT_HEADERS if self.api_key == settings.MODEL_API_KEY else {}
+        return {"Authorization": f"Bearer {self.api_key or 'none'}", **account}
+
+    @property
     def signature(self) -> str:
         """A reply's extras go back only to the model and API that made them."""
         return f"{self.api}:{self.name}"
@@ -86,22 +87,16 @@ class Model:
         # Unless the setting says so, each reply is expected to be like the one before.
         self._thinks_first: bool = settings.MODEL_THINKS_FIRST
         self.wants_reply_after_results = False
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.address,
-            api_key=endpoint.api_key or "none",  # Local servers need none, but the SDK does.
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=10),
-            http_client=openai.DefaultAioHttpClient(),
-        )
+        self._wire = Wire(endpoint.address, self._adapter.path, endpoint.headers)
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._wire.close()
 
     async def answer(self, request: Request, watcher: Watcher) -> Reply:
         if not self.endpoint.is_set:
             raise ModelError(Fault.NOT_SET, "No model is set.")
         try:
-            # The SDK's timeout is per read, so keep-alive comments would hold it open for ever.
+            # For the whole, since keep-alive comments would renew a timeout per read for ever.
             async with asyncio.timeout(settings.MODEL_TIMEOUT):
                 for attempt in range(_ATTEMPTS - 1):
                     try:
@@ -118,18 +113,10 @@ class Model:
             detail = f"No complete reply in {settings.MODEL_TIMEOUT:g} s (HANDRAIL_MODEL_TIMEOUT)."
             raise ModelError(Fault.TOO_SLOW, detail) from None
 
-    async def _open(self, request: Request) -> httpx2.Response:
+    def _body(self, request: Request) -> dict[str, Any]:
         body = {"model": self.endpoint.name, "stream": True, **self._adapter.body(request)}
         # An option set to null takes a field out, for a server that refuses it.
-        body = {k: v for k, v in (body | self.endpoint.options).items() if v is not None}
-        # As bytes both ways: the SDK's typed methods cost more than all the rest of a round.
-        return await self._client.post(
-            self._adapter.path,
-            content=orjson.dumps(body),
-            cast_to=httpx2.Response,
-            stream=True,
-            options={"security": {"bearer_auth": True}},
-        )
+        return {k: v for k, v in (body | self.endpoint.options).items() if v is not None}
 
     async def answer_once(self, request: Request, watcher: Watcher) -> Reply:
         """With no retry and no deadline."""
@@ -139,16 +126,11 @@ class Model:
             VisibleText((tool["name"] for tool in request.tools), thinks_first=self._thinks_first),
         )
         try:
-            async with aclosing(await self._open(request)) as response:
-                await _read(response.aiter_bytes(), adapter, visible, watcher)
-        except openai.APIStatusError as error:
-            retry_after = error.response.headers.get("retry-after", "")
-            refusal = faults.from_status(error.status_code, error.body, retry_after)
-            refusal.status = error.status_code
-            raise refusal from None
-        except (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
+            async with self._wire.post(self._body(request)) as stream:
+                await _read(stream, adapter, visible, watcher)
+        except (aiohttp.ClientError, OSError, ValueError) as error:
             if reply.finish is None:
-                detail = f"The connection failed: {error.__cause__ or error!r}"
+                detail = f"The connection failed: {type(error).__name__}: {error}"
                 raise ModelError(Fault.DOWN, detail) from None
         if reply.finish is None:
             raise ModelError(Fault.DOWN, "The stream ended before the reply did.")
@@ -160,14 +142,12 @@ class Model:
         return reply
 
 
-async def _read(
-    chunks: AsyncIterator[bytes], adapter: Adapter, visible: VisibleText, watcher: Watcher
-) -> None:
+async def _read(stream: Stream, adapter: Adapter, visible: VisibleText, watcher: Watcher) -> None:
     parser, reply = EventParser(), adapter.reply
     size = shown = 0
     try:
         async with asyncio.timeout(None) as closing:
-            async for chunk in chunks:
+            while chunk := await stream.read():
                 if (size := size + len(chunk)) > _MAX_STREAM_BYTES or len(reply.text) > _MAX_TEXT:
                     raise ModelError(Fault.TOO_SLOW, "The reply was too large to be a real one.")
                 _take(parser.feed(chunk), adapter)
@@ -179,7 +159,7 @@ async def _read(
                     text, _ = visible.split(reply.text, final=False)
                     watcher.show(text)
                     if text.strip() and len(chunk) < _FULL_READ:
-                        await asyncio.sleep(FRAME_SECONDS)
+                        await stream.rest()
             if not reply.finish:
                 _take(parser.feed(b"\n\n"), adapter)  # Some servers leave off the last line end.
     except TimeoutError:

@@ -57,6 +57,8 @@ ENCRYPTION_KEYS = [*env.names("HANDRAIL_ENCRYPTION_KEYS"), SECRET_KEY]
 MODEL_NAME = env.text("HANDRAIL_MODEL")
 MODEL_BASE_URL = env.url("OPENAI_BASE_URL")
 MODEL_API_KEY = env.text("OPENAI_API_KEY")
+_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+OPENAI_ACCOUNT_HEADERS = {name: env.text(key) for name, key in _ACCOUNT.items() if env.text(key)}
 MODEL_API = env.choice(
     "HANDRAIL_MODEL_API", ("chat", "responses"), "chat" if MODEL_BASE_URL else "responses"
 )

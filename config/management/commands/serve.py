@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from accounts.first_admin import issue_setup_secret
 from agent.model.endpoints import endpoints_in_force
+from agent.routing import router
 from config.asgi import application
 from config.celery import app
 from config.http import MAX_BODY_BYTES
@@ -23,7 +24,7 @@ from config.startup import load_tools, prepare_database, settle_heap
 from evals.publishing import check_deploy
 from evals.runs.queue import QUEUE
 from evals.runs.worker import taking_runs
-from tools.catalog_store import store_declarations
+from tools.catalog_store import current_catalog, store_declarations
 from tools.registry import registry
 from tools.supervisor import supervisor
 
@@ -51,6 +52,7 @@ class Command(BaseCommand):
             load_tools()
             prepare_database()
             self.deploy()
+            router.warm(current_catalog())
             if settings.EMBEDDED:
                 stack.enter_context(_embedded_worker())
             settings.SITE_URL = _address(host, listener).rstrip("/")
