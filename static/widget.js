@@ -93,6 +93,9 @@
     frame.hidden = !state.open;
     icon.setAttribute("d", state.open ? ICONS.open : ICONS.closed);
     launcher.ariaExpanded = state.open;
+    // Full screen, it hides the page from a screen reader too.
+    const fills = state.open && matchMedia(PHONE).matches;
+    Object.assign(widget, { role: fills ? "dialog" : "region", ariaModal: fills || null, ariaLabel: title });
     count.hidden = state.open || !unread.count;
     count.textContent = unread.count > 9 ? "9+" : unread.count;
     const label = count.hidden ? "" : unread.label;
@@ -175,6 +178,7 @@
   });
   // Back and Forward restore a page as it was, perhaps from before a sign-out.
   addEventListener("pageshow", ({ persisted }) => persisted && identify(source));
+  matchMedia(PHONE).addEventListener("change", draw);
   launcher.addEventListener("click", () => setOpen(!state.open));
 
   const root = holder.attachShadow({ mode: "open" });

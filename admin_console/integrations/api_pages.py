@@ -7,10 +7,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from admin_console.integrations.openapi.outline import outline
+from chat.open_view import open_view
 from chat.widget.origins import own_origin
 
 
-@require_safe
+@open_view("GET")
 def openapi(request: HttpRequest) -> HttpResponse:
     return JsonResponse(_document(request), json_dumps_params={"indent": 2, "ensure_ascii": False})
 

@@ -16,7 +16,8 @@ def handrail_token(customer):
         "exp": int(time.time()) + 300,
         "name": customer.name,  # optional, as is "email"
     }
-    return jwt.encode(claims, os.environ["HANDRAIL_SITE_SECRET"], "HS256")""",
+    secret = os.environ["HANDRAIL_SITE_SECRET"]
+    return jwt.encode(claims, secret, "HS256")""",
     "Node.js": """\
 import jwt from "jsonwebtoken";
 
@@ -56,7 +57,7 @@ end""",
 def script_tag(site: Site, own_origin: str) -> str:
     return (
         f'<script src="{own_origin}{static("widget.js")}" defer\n'
-        f'  data-site="{site.key}" data-token-url="/handrail-token"></script>'
+        f'  data-site="{site.key}"\n  data-token-url="/handrail-token"></script>'
     )
 
 

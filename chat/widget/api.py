@@ -4,13 +4,12 @@ from dataclasses import asdict
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
-from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field
 
 from accounts.errors import Forbidden
 from chat import inputs
 from chat.bearers import bearer_secret
+from chat.open_view import open_view
 from chat.socket_access import is_own_origin
 from chat.widget import sessions
 from chat.widget.sites import live_site
@@ -23,8 +22,7 @@ class SessionRequest(BaseModel):
     enrol: bool = Field(default=True, description="Whether somebody new is given an account.")
 
 
-@csrf_exempt  # No cookie counts here.
-@require_POST
+@open_view("POST")
 def open_session(request: HttpRequest, site_key: str) -> HttpResponse:
     _require_the_frame(request)
     site, given = live_site(site_key), inputs.parse(SessionRequest, request.body)
@@ -44,8 +42,7 @@ def open_session(request: HttpRequest, site_key: str) -> HttpResponse:
     return JsonResponse({"session": opened and asdict(opened)})
 
 
-@csrf_exempt
-@require_POST
+@open_view("POST")
 def end_session(request: HttpRequest) -> HttpResponse:
     sessions.end(bearer_secret(request) or "")
     return JsonResponse({})

@@ -51,7 +51,7 @@ def _signed_claims(site: Site, token: str) -> dict[str, Any]:
     if len(token) > MAX_TOKEN_LENGTH or not token.isascii():
         raise not_a_token
     # A secret that cannot be decrypted reads as empty, and anybody could sign with that.
-    for secret in filter(None, (site.secret, site.in_grace and site.former_secret)):
+    for secret in filter(None, (site.secret, site.former_secret if site.in_grace else "")):
         try:
             return jwt.decode(
                 token,

@@ -2,8 +2,6 @@
 
 import time
 
-from django.db import transaction
-
 from accounts.models import User
 from chat.widget.models import Member, Site
 from chat.widget.sites import new_secret
@@ -11,12 +9,11 @@ from chat.widget.sites import new_secret
 _KEY = "site_sample_shop"
 
 
-@transaction.atomic
 def storefront_site(origin: str) -> Site:
     """An admin would type the origin, but the demo learns its own only from a request."""
     defaults = {"name": "Sample Shop", "slug": "demo.shop", "accent": "#1f6b52"}
     site, _created = Site.objects.get_or_create(
-        key=_KEY, defaults={**defaults, "secret": new_secret, "origins": [origin]}
+        key=_KEY, defaults={**defaults, "secret": new_secret(), "origins": [origin]}
     )
     if origin not in site.origins:
         site.origins.append(origin)

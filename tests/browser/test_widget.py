@@ -130,6 +130,21 @@ def test_the_host_page_cannot_confirm(site, model, host, browse):
     assert len(cancellations(site, host)) == 1
 
 
+def test_a_sites_own_styles_do_not_keep_its_customer_from_confirming(model, host, browse):
+    host.tag += """<style>
+      html { zoom: 0.9; filter: grayscale(1) }
+      body { opacity: 0.9; filter: grayscale(1); transform: scale(0.9) }
+      button, iframe { display: none } h1 { position: fixed; inset: 0; z-index: 2147483647 }
+    </style>"""
+    widget = browse(host, device_scale_factor=1.25).opens()
+    proposes_cancelling(widget, model)
+
+    expect(widget.button("Confirm")).to_be_enabled()
+    widget.button("Confirm").press("Enter")  # Playwright aims a click wrongly on a zoomed page.
+
+    widget.sees_reply("It is cancelled.")
+
+
 def test_a_card_cannot_be_confirmed_as_it_appears(model, host, browse):
     widget = browse(host).opens()
     expect(widget.box).to_be_visible()
@@ -184,6 +199,17 @@ def test_an_ended_session_is_renewed_unless_the_secret_was_revoked(site, model, 
     host.has_its_secret_revoked()  # Nothing is being said, so only the socket's end can tell it.
     expect(widget.page.get_by_text("We could not sign you in")).to_be_visible()
     expect(widget.thread).to_have_count(0)
+
+
+def test_a_fixed_token_lasts_one_session(site, model, host, browse):
+    host.embeds(site, f'data-token="{host.token()}"')
+    widget = chats(browse(host).opens(), model)
+
+    with Person(site.url, "", widget.secret()).api as api:
+        api.post("widget/logout/")
+    widget.says("Still there?")
+
+    expect(widget.page.get_by_text("Your chat session has ended.")).to_be_visible()
 
 
 def test_an_unsigned_id_is_refused_and_an_unlisted_origin_gets_no_chat(site, host, browse):

@@ -35,10 +35,8 @@ def test_every_route_and_method_is_described():
     served = set()
     for _name, route in api_routes():
         view = resolve(re.sub(r"<.*?>", SAMPLE_ID, route)).func
-        plain = "post" if "widget" in route else "get"  # These few are not the framework's.
-        methods = view.cls.http_method_names if hasattr(view, "cls") else [plain]
         path = re.sub(r"<\w+:(\w+)>", r"{\1}", route).removeprefix(BASE)
-        served |= {(method, path) for method in methods if method != "options"}
+        served |= {(method, path) for method in view.cls.http_method_names if method != "options"}
 
     described = operations_of(openapi_document("http://testserver")).values()
 

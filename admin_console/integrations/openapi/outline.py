@@ -68,7 +68,7 @@ def _curl(method: str, url: str, body: Schema, schemas: dict[str, Schema]) -> st
     for name in body.get("required", ()):
         node = body["properties"][name]
         node = schemas[_name(node)] if "$ref" in node else node
-        sample[name] = node["enum"][0] if "enum" in node else _SAMPLES.get(node.get("type"))
+        sample[name] = node["enum"][0] if "enum" in node else _SAMPLES.get(node.get("type", ""))
     if sample:
         lines.append(f"--json '{json.dumps(sample, ensure_ascii=False)}'")
     return " \\\n  ".join(lines)

@@ -13,6 +13,8 @@ import { stagePage } from "./stage.js";
 import { applyTheme, colours } from "./theme.js";
 
 const RECHECK_AFTER_MS = 60_000;
+// Nobody has signed out, so what they were typing is kept for them.
+const MAY_RETURN = ["unreachable", "expired"];
 const ADDRESS = location.href;
 
 // A browser may also restore a frame's history on Back, long after.
@@ -78,6 +80,8 @@ function focusComposer() {
 }
 
 function retry() {
+  // A script that failed to load is not fetched again by the same page.
+  if (isStaged === false) return reload(carried.conversation);
   showNotice("loading");
   session.check();
 }
@@ -87,12 +91,13 @@ function settle() {
   if (isLeaving || inDoubt) return;
   settledAt = Date.now();
   const user = session.current?.user;
-  forgetAllBut(user);
+  if (!MAY_RETURN.includes(session.problem)) forgetAllBut(user);
   if (stagedUser && stagedUser !== user) return reload();
   refreshBadge();
   if (!user && !session.problem && isOpen) retry();
   else if (!user) showNotice(session.problem || "loading");
   else if (isStaged) showChat();
+  else if (isStaged === false) showNotice("unreachable");
   else if (isOpen && !stagedUser) stage(user);
 }
 
@@ -100,11 +105,8 @@ async function stage(user) {
   stagedUser = user;
   const conversation = carried.conversation ?? recall("conversation", user) ?? "";
   const path = `/widget/chat/?${new URLSearchParams({ conversation })}`;
-  if (!(await stagePage(path))) {
-    stagedUser = undefined;
-    return showNotice("unreachable");
-  }
-  isStaged = true;
+  isStaged = await stagePage(path).then(() => true, () => false);
+  if (!isStaged) return settle();
   const remember = () => keep("conversation", byId("chat").dataset.conversation);
   remember();
   new MutationObserver(remember).observe(byId("chat"), { attributeFilter: ["data-conversation"] });

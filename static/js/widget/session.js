@@ -29,7 +29,7 @@ export class Session {
     };
     this.#otherTabs.onmessage = ({ data: { user, signedOut } }) => {
       if (signedOut) this.signOut({ quietly: true });
-      else if (user !== this.current?.user) this.check({ doubt: Boolean(user), quietly: true });
+      else if (user !== this.current?.user) this.check({ doubt: true, quietly: true });
     };
   }
 
