@@ -66,7 +66,8 @@ def _with_links(entries: list[AuditEntry]) -> list[dict[str, Any]]:
     names = {name for entry in entries for name in (entry.actor, entry.subject)}
     people = dict(User.objects.filter(username__in=names).values_list("username", "pk"))
     ids = {entry.subject: _uuid(entry.subject) for entry in entries}
-    kept = set(Conversation.objects.filter(pk__in=ids.values()).values_list("pk", flat=True))
+    conversations = Conversation.objects.filter(pk__in=[pk for pk in ids.values() if pk])
+    kept = set(conversations.values_list("pk", flat=True))
 
     def person(name: str) -> str:
         return _address("people:user", people[name]) if name in people else ""

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 from typing import Any, get_args
 
 import orjson
@@ -76,7 +77,7 @@ class EndpointForm(forms.Form):
 
     def endpoint(self) -> Endpoint:
         api = self.cleaned_data["api"] or ("chat" if self.cleaned_data["base_url"] else "responses")
-        return Endpoint(**self.cleaned_data | {"api": api})
+        return replace(Endpoint(**self.cleaned_data), api=api)
 
 
 @require_safe

@@ -7,6 +7,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet, RestrictedError
@@ -159,6 +160,6 @@ def _sessions_of(user: User) -> list[str]:
     """Deactivating has ended them already. Only their content says whose they are."""
     if user.is_from_widget:
         return []
-    store = Session.get_session_store_class()()
+    store = SessionStore()
     sessions = Session.objects.values_list("pk", "session_data")
     return [pk for pk, data in sessions if store.decode(data).get(SESSION_KEY) == str(user.pk)]

@@ -39,6 +39,33 @@ print(json.dumps(sorted(found)))
 """
 
 
+# A miss needs a catalog that is routed, and a widget session a site that vouches.
+_MORE_ROWS = """
+from django.utils import timezone
+from accounts.models import User
+from agent.routing.models import Miss
+from chat.widget.models import Member
+from conversations.models import Conversation
+from evals.cases.from_turns import case_from_turn
+chat = Conversation.objects.get(pk={chat!r})
+first = chat.messages.get(position=0)
+boss = User.objects.get(username="boss")
+case_from_turn(conversation_id=chat.pk, turn_id=first.turn_id, actor=boss)
+Miss.objects.create(conversation=chat, turn_id=first.turn_id, text=first.text, offered=[])
+Member.objects.create(user=chat.owner, subject={word!r}).sessions.create(expires_at=timezone.now())
+"""
+_AGE_AND_ENFORCE = """
+import asyncio
+from datetime import timedelta
+from django.utils import timezone
+from agent.privacy.retention import enforce
+long_ago = timezone.now() - timedelta(days=99)
+Conversation.objects.filter(owner__username={word!r}).update(updated_at=long_ago)
+AuditEntry.objects.create(at=long_ago, subject="long ago", details={{}})
+asyncio.run(enforce())
+"""
+
+
 @pytest.fixture(scope="module")
 def running(start_site):
     emails = []
@@ -105,7 +132,7 @@ def test_a_marker_is_exported_from_and_erased_in_every_table(site, model):
     (untouched := other.starts()).asks("Hello")
     chat = person.starts()
     model.will(Reply(calls=[call("read_file_on", word=word), call("trip_over", word=word)]))
-    chat.asks(f"I am {word}. Always call me {word}.")
+    chat.asks(f"I am {word}. From now on, call me {word}.")
     model.will_call("send_gift", order_id="ORD-1", quantity=1, message=word)
     card = chat.says("A gift with ORD-1, please.").until_card()
     person.decides(card, "approve", arguments={"message": f"From {word}"})
@@ -118,9 +145,11 @@ def test_a_marker_is_exported_from_and_erased_in_every_table(site, model):
     person.starts().says(f"Pay {word}.").until_card()
     Pages(site).signs_in(word, "wrong")
     site.admin.submit(f"{person.page}reset-link/")
+    site.run("shell", "--no-imports", "-c", _MORE_ROWS.format(chat=chat.id, word=word))
 
     own = person.api.get("me/export/")
     assert f"messages on {word}" in own.text
+    assert f"From now on, call me {word}." in [m["text"] for m in own.json()["memory.memory"]]
     assert own.json()["other_systems"] == {"loyalty": {"points": 16}}
     assert [
         hidden for hidden in ("notes on", "raw-result", "ValueError") if hidden in own.text
@@ -128,15 +157,16 @@ def test_a_marker_is_exported_from_and_erased_in_every_table(site, model):
     whole = site.run("user", "export", word).stdout
     assert [kept for kept in ("notes on", f"{word} 1999", "ValueError") if kept not in whole] == []
     assert [secret for secret in (other.username, "pbkdf2", '"digest"') if secret in whole] == []
-    assert tables_holding(site, person, word, chat.id) >= {
+    assert tables_holding(site, person, word, "call me", chat.id) >= {
         *("accounts_user", "accounts_apitoken", "accounts_auditentry", "accounts_counter"),
         *("accounts_outgoingnotice", "django_session", "tools_toolcall", "tools_storedresult"),
         *("conversations_conversation", "conversations_message", "conversations_logentry"),
+        *("memory_memory", "routing_miss", "evals_storedcase", "widget_member"),
     }
 
     assert erase(site, person).status_code == 302
 
-    assert tables_holding(site, person, word) == set()
+    assert tables_holding(site, person, word, "call me") == set()
     assert tables_holding(site, person, chat.id) == {"accounts_auditentry"}
     assert [entry["tool"] for entry in site.ledger(person)][-1] == "close_file"
     assert person.api.get("conversations/").status_code == 401
@@ -205,6 +235,23 @@ def test_erasure_waits_for_a_write_in_doubt_and_for_a_failing_hook(site, model):
     assert (unconfirmed.returncode, "tools.toolcall" in unconfirmed.stdout) == (1, True)
     site.run("user", "erase", person.username, "--yes")
     assert site.admin.get(person.page).status_code == 404
+
+
+def test_retention_takes_a_finished_conversation_and_leaves_an_open_card_working(site, model):
+    person = joins(site)
+    model.otherwise = lambda request: Reply("There.")
+    (finished := person.starts()).asks("Hello")
+    model.will_call("cancel_order", order_id="ORD-1")
+    card = (waiting := person.starts()).says("Cancel ORD-1").until_card()
+    site.admin.submit("/console/privacy/", conversations=30, audit=30, confirms="[30, 30]")
+
+    site.run("shell", "-c", _AGE_AND_ENFORCE.format(word=person.username))
+
+    assert person.api.get(f"conversations/{finished.id}/").status_code == 404
+    assert "No entry matches" in site.admin.get("/staff/audit/?subject=long+ago").text
+    assert "<code>retention.applied" in site.admin.get("/staff/audit/?subject=audit").text
+    person.approves(card)
+    assert waiting.until_ended() == "done"
 
 
 def test_deactivating_stops_an_open_socket(site):
