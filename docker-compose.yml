@@ -10,6 +10,7 @@ x-handrail: &handrail
     HANDRAIL_SECRET_KEY: ${HANDRAIL_SECRET_KEY:?set HANDRAIL_SECRET_KEY in .env}
   volumes:
     - ./site-tools:/app:ro
+    - models:/data
 
 services:
   web:
@@ -64,4 +65,5 @@ services:
       interval: 5s
 
 volumes:
+  models:
   postgres:

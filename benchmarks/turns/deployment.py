@@ -90,8 +90,11 @@ class Deployment(ExitStack):
             if process.poll() is not None:
                 raise BenchmarkError(f"the {part} process exited with {process.returncode}")
         # A write that fails in a background task shows nowhere else, and would look cheap.
-        if b"Traceback (most recent call last)" in self._log.read_bytes():
+        log = self._log.read_bytes()
+        if b"Traceback (most recent call last)" in log:
             raise BenchmarkError("a server logged an exception")
+        if b"Routing by words alone" in log:
+            raise BenchmarkError("the router's embedder could not be loaded")
 
     def log_tail(self) -> str:
         log = self._log.read_text(errors="replace")

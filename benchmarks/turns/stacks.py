@@ -1,11 +1,14 @@
 """The stacks under test: how each is started and which client talks to it."""
 
+import os
 import secrets
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from huggingface_hub.constants import HF_HOME
 
 from benchmarks.turns import BenchmarkError
 from benchmarks.turns.clients import (
@@ -49,6 +52,10 @@ def start_handrail(deployment: Deployment) -> list[Headers]:
         # Out of reach but not off, so that the limiter's cost is counted.
         "HANDRAIL_RATE_LIMIT": "1000000/min",
         "HANDRAIL_USER_DAILY_TOKENS": str(10**12),
+    }
+    # The router's default embedder comes from the caller's own hub cache.
+    deployment.env |= {"HF_HOME": HF_HOME} | {
+        name: value for name, value in os.environ.items() if name.startswith(("HF_HUB_", "SSL_"))
     }
     deployment.add_program("web", [handrail, "serve", "--port", str(deployment.port)])
     deployment.wait_until_ready("/healthz")
