@@ -1,6 +1,7 @@
 """Publishing, behind the check that it breaks no case. Rolling back and switching off have none."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -19,7 +20,7 @@ from evals.models import LIVE, Purpose, Result, Run, RunState, StoredCase
 from evals.routing import Changes
 from evals.runs.starting import end_run, endpoint_for, enqueue, main_model, snapshot
 from evals.scoring.verdicts import Outcome
-from tools.catalog_store import catalog_lock, current_catalog
+from tools.catalog_store import catalog_lock, current_catalog, current_state
 from tools.editing import drafts
 from tools.editing.pending import Pending
 from tools.editing.versions import catalog_of
@@ -108,7 +109,7 @@ def publish(
             if not (check := check_of(seen)).lets_publish:
                 if not reason:
                     raise _Held(check)
-                _record_override(check, actor, version, reason)
+                _record_override(check, actor, version.number, reason)
             _cancel_outdated_checks()
     except _Held:
         start_check(actor=actor, seen=seen, only=only)
@@ -116,18 +117,21 @@ def publish(
     return version
 
 
-def publish_import(
+@contextmanager
+def checked_import(
     *,
-    entries: Mapping[Key, Fields],
-    switched_off: Collection[Key] = (),
+    changes: Callable[[], tuple[Mapping[Key, Fields], Collection[Key]]],
     override_reason: str = "",
     say: Callable[[str], object],
-) -> None:
-    """The same check for a file from the command line, made in this process while it waits."""
+) -> Iterator[None]:
+    """The same check, made in this process, around an import from the command line.
+
+    `changes` gives the entries that the import would store, and those it would switch off.
+    """
     status, reason = 0, override_reason.strip()
     if cases := store.stored_suite().playable():
-        bare = Pending.load(())
-        drafted = {d.key: d for d in drafts.drafts_of(bare, entries, None, switched_off)}
+        bare, (entries, off) = Pending.load(()), changes()
+        drafted = {draft.key: draft for draft in drafts.drafts_of(bare, entries, None, off)}
         catalog = Pending(bare.version, bare.live, drafted).catalog
         model, seconds = endpoint_for(main_model()), settings.CHECK_SECONDS
         verdicts = evaluate_now(Plan(catalog, model, bare.catalog, seconds=seconds), cases)
@@ -138,7 +142,9 @@ def publish_import(
     if status and not reason:
         raise _Held(check)
     with transaction.atomic():
-        if (version := drafts.make_live(entries=entries, switched_off=switched_off)) and status:
+        before = current_state().version
+        yield
+        if status and (version := current_state().version) != before:
             _record_override(check, None, version, reason)
 
 
@@ -178,16 +184,14 @@ def _cancel_outdated_checks() -> None:
             end_run(Run.objects.filter(pk=run.pk), RunState.CANCELLED)
 
 
-def _record_override(
-    check: Check, actor: User | None, version: CatalogVersion, reason: str
-) -> None:
+def _record_override(check: Check, actor: User | None, version: int, reason: str) -> None:
     """Cases go by number: a name may be a customer's words, and the audit log is for ever."""
     broken = Result.objects.filter(run=check.run, outcome=Outcome.BROKEN)
     audit.record(
         "check.overridden",
         actor,
         "catalog",
-        version=version.number,
+        version=version,
         reason=reason[:1000],
         standing=check.standing,
         run=check.run and check.run.pk,

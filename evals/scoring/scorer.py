@@ -13,16 +13,18 @@ from tools.provenance import fold
 
 
 def score_step(case: Case, index: int, played: Played) -> Finding | None:
-    expect = case.script[index].expect
-    calls = calls_that_count(expect, played)
-    only = expect.only or (case.kind == CaseKind.UNIT and bool(expect.wanted))
+    found = score(case.script[index].expect, played, kind=case.kind)
+    return found and found.model_copy(update={"step": index + 1})
+
+
+def score(expect: Expect, played: Played, *, kind: CaseKind) -> Finding | None:
+    only = expect.only or (kind == CaseKind.UNIT and bool(expect.wanted))
     findings = chain(
         _of_what_must_not_happen(expect, played),
-        _of_calls(expect, calls, played.offered, only=only),
+        _of_calls(expect, calls_that_count(expect, played), played.offered, only=only),
         _of_answer(expect, played),
     )
-    found = next(findings, None)
-    return found and found.model_copy(update={"step": index + 1})
+    return next(findings, None)
 
 
 def calls_that_count(expect: Expect, played: Played) -> list[Made]:
