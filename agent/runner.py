@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from agent.admission import Admission, Busy
 from agent.lease import Lease, extend_leases, load_lease, take_lease
 from agent.model.fallback import Models
 from agent.notices import with_reassurance
@@ -39,6 +41,7 @@ class Runner:
         self._models = models
         self._rounds: dict[str, _Round] = {}
         self._closing = False
+        self._admission = Admission(settings.MAX_TURNS, settings.TURN_WAIT)
 
     def notice(self, conversation_id: str, fence: int, *, runnable: bool) -> None:
         """Act on news of a turn: drop a round that it outdates, and try for the next."""
@@ -85,13 +88,21 @@ class Runner:
         leases = [(conversation_id, held.fence) for conversation_id, held in rounds.items()]
         await in_database(extend_leases, leases, timedelta())
 
+    async def _play(self, lease: Lease) -> Step:
+        try:
+            async with self._admission.place(is_new=lease.has_new_message):
+                return await play_round(lease, self._models)
+        except Busy:
+            notice = _("We are very busy right now. Please send your message again in a minute.")
+            return Step(failed=True, notice=notice, trace={"fault": "overloaded"})
+
     async def _run(
         self, conversation_id: str, fence: int, load: Callable[[], Lease | None]
     ) -> None:
         try:
             if lease := await in_database(load):
                 translation.activate(lease.conversation.language)
-                step = await play_round(lease, self._models)
+                step = await self._play(lease)
                 _log(lease, step)
                 await in_database(save_step, lease.conversation, step)
         except (InterfaceError, OperationalError) as error:

@@ -82,6 +82,8 @@ FALLBACK_MODEL = {
 # Turns, tools and cards.
 
 TOOL_MODULES = [*(["demo.tools"] if DEMO else []), *env.names("HANDRAIL_TOOLS")]
+MAX_TURNS = env.count("HANDRAIL_MAX_TURNS", 250)
+TURN_WAIT = env.seconds("HANDRAIL_TURN_WAIT", 60)
 MAX_ROUNDS = env.count("HANDRAIL_MAX_ROUNDS", 6)
 TOOL_TIMEOUT = env.seconds("HANDRAIL_TOOL_TIMEOUT", 30)
 QUEUE_TIMEOUT = env.seconds("HANDRAIL_QUEUE_TIMEOUT", 120)
