@@ -54,7 +54,8 @@ def _watch_loaded_clients() -> None:
         if module and all(hasattr(module, kind) for kind, _ in _unwatched_clients.get(name, ())):
             for kind, method in _unwatched_clients.pop(name, ()):
                 client = getattr(module, kind)
-                setattr(client, method, _noting_requests(getattr(client, method)))
+                if send := getattr(client, method, None):  # Another version may not have it.
+                    setattr(client, method, _noting_requests(send))
 
 
 def _noting_requests(send: Callable[..., Any]) -> Callable[..., Any]:

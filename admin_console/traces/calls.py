@@ -77,7 +77,6 @@ def call_context(call: ToolCall) -> dict[str, Any]:
     trace = trace_of(call)
     whole = detail.whole_result(call, detail.SHOWN_CHARS + 1) or trace["result"] or ""
     return _row(call) | {
-        "trace": trace,
         "permission": wording.PERMISSIONS.get(call.permission),
         "effect": wording.EFFECTS.get(call.seen_effect),
         "verdicts": detail.verdicts(call),

@@ -148,6 +148,7 @@ def test_a_read_is_marked_when_it_is_seen_writing(admin, customer, model):
         ("careless_read", "DELETE"): "http",
         ("careless_read", "urllib get"): None,
         ("careless_read", "urllib post"): "http",
+        ("careless_read", "requests post"): "http",
         ("careless_coroutine", "update"): "database",
         ("careless_coroutine", "GET"): None,
         ("careless_coroutine", "POST"): "http",

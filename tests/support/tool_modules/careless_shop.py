@@ -4,6 +4,7 @@ import os
 import urllib.request
 
 import httpx2
+import requests
 
 from accounts.models import User
 from tools import ToolContext, tool
@@ -21,6 +22,8 @@ def careless_read(ctx: ToolContext, does: str):
         me.update(first_name="Seen")
     elif does.startswith("urllib"):
         urllib.request.urlopen(SERVICE, b"{}" if does == "urllib post" else None).close()
+    elif does == "requests post":
+        requests.post(SERVICE)
     else:
         httpx2.request(does, SERVICE, verify=False)
     return "Read."
