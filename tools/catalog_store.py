@@ -12,8 +12,8 @@ from accounts.models import User
 from storage import rows
 from tools.catalog import Catalog
 from tools.layers import Compiled, Key, Layers, compile_catalog
-from tools.models import CatalogEntry, CatalogState, CatalogVersion, Revision
-from tools.rebasing import redeclare
+from tools.models import CatalogEntry, CatalogState, CatalogVersion, Draft, Revision
+from tools.rebasing import rebase_draft, redeclare
 from tools.registry import Registry
 from tools.specs import Kind, Spec
 
@@ -63,9 +63,13 @@ def store_declarations(registry: Registry) -> CatalogVersion | None:
         entries = change.entries
         for key in entries.keys() - declared.keys():
             entries[key] = replace(entries[key], declared=None)
+        drafts = {draft.key: draft for draft in Draft.objects.all()}
         for key, (position, spec) in declared.items():
-            layers = redeclare(entries.get(key, Layers()), spec.model_dump(mode="json"))
-            entries[key] = replace(layers, position=position)
+            old, new = entries.get(key, Layers()), spec.model_dump(mode="json")
+            entries[key] = replace(redeclare(old, new), position=position)
+            if (draft := drafts.get(key)) and old.declared and old.declared != new:
+                draft.fields = rebase_draft(draft.fields, old.declared, new)
+                draft.save()
     return change.version
 
 

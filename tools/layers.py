@@ -28,11 +28,6 @@ class Layers:
     def is_empty(self) -> bool:
         return not self.declared and not self.edited
 
-    @property
-    def is_orphan(self) -> bool:
-        """Edits to something whose code has gone. What people made themselves has its name."""
-        return not self.declared and bool(self.edited) and "name" not in self.edited
-
     def with_edits(self, kind: Kind, given: Fields) -> "Layers":
         """Only what differs from the code's is kept, so that the rest follows a deploy."""
         declared, given = self.declared or {}, dict(given)

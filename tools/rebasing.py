@@ -25,6 +25,22 @@ def redeclare(layers: Layers, declared: Fields) -> Layers:
     return replace(layers, declared=declared, edited=edited, stale=stale)
 
 
+def rebase_draft(fields: Fields, old: Fields, new: Fields) -> Fields:
+    """A draft holds a whole schema or list of tools, and must not undo what a deploy did to it."""
+    fields = dict(fields)
+    if "parameters" in fields:
+        sides = old["parameters"], fields["parameters"], new["parameters"]
+        fields["parameters"] = merge(*sides, "parameters", [])
+    if "tools" in fields:
+        kept = [
+            name for name in fields["tools"] if name in new["tools"] or name not in old["tools"]
+        ]
+        fields["tools"] = kept + [
+            name for name in new["tools"] if name not in (*old["tools"], *kept)
+        ]
+    return fields
+
+
 def merge(base: Any, ours: Any, theirs: Any, place: str, clashes: list[str]) -> Any:
     """A three-way merge of schemas. Where both changed, our wording and their rules win."""
     if ours in (base, theirs):

@@ -17,6 +17,7 @@ from tools.layers import Fields
 _TOKEN = re.compile(r"[A-Za-z0-9_]+\s?|.", re.DOTALL)
 # Matching is quadratic, so two long texts that differ throughout are shown whole.
 _MOST_PAIRS = 250_000
+_LONG_LIST = 12
 
 Piece = tuple[str, str]
 """`same`, `removed` or `added`, and its text."""
@@ -59,8 +60,17 @@ def _places(place: str, before: Any, after: Any) -> Iterator[tuple[str, Any, Any
     if isinstance(before, dict) and isinstance(after, dict):
         for key in {**before, **after}:
             yield from _places(f"{place}.{key}", before.get(key), after.get(key))
+    elif _is_long(before) and _is_long(after):
+        left = [item for item in before if item not in after]
+        came = [item for item in after if item not in before]
+        yield from [(place, left, came)] if left or came else ()
     elif before != after:
         yield place, before, after
+
+
+def _is_long(value: Any) -> bool:
+    """A list in which a change would be hard to find."""
+    return isinstance(value, list) and len(value) > _LONG_LIST
 
 
 def _text(field: str, value: Any) -> list[str]:
@@ -94,7 +104,7 @@ def _pieces(old: list[str], new: list[str]) -> list[Piece]:
     if 0 < len(was) * len(now) <= _MOST_PAIRS:
         matcher = SequenceMatcher(None, was, now, autojunk=False)
         # A rewrite reads better whole than as the few words that happen to recur.
-        if matcher.ratio() > 0.5:
+        if 2 * sum(block.size for block in matcher.get_matching_blocks()) > min(len(was), len(now)):
             middle = [
                 piece
                 for tag, a, b, c, d in matcher.get_opcodes()

@@ -21,7 +21,7 @@ class GuardRow(forms.Form):
     def __init__(self, *args: Any, arguments: list[str], **options: Any) -> None:
         super().__init__(*args, **options)
         names = filter(None, dict.fromkeys([*arguments, self.initial.get("argument")]))
-        choices = [("", _("None")), *((name, name) for name in names)]
+        choices = [("", _("No rule")), *((name, name) for name in names)]
         self.fields["argument"].choices = choices  # type: ignore[attr-defined]
 
 

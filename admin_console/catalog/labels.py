@@ -38,6 +38,7 @@ FIELDS: dict[str, Any] = {
     "mask": _("Masked fields"),
     "summarize": _("Have the model summarise long prose"),
     "connector": _("Connection"),
+    "imported_as": _("Name in its file"),
     "enabled": _("Switched on"),
     "instructions": _("Instructions"),
     "tools": _("Tools"),

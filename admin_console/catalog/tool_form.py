@@ -81,6 +81,9 @@ class ToolForm(EntryForm):
             for name in fields.keys() & fixed:
                 fields[name].disabled = True
                 fields[name].help_text = _("Set by the tool's code.")
+        if self.seen["connector"]:
+            fields["writes"].disabled = True
+            fields["writes"].help_text = _("Set on the tool's Connection tab.")
         for name, default in {
             "shown_as": self.seen["name"],
             "timeout": f"{settings.TOOL_TIMEOUT:g}",

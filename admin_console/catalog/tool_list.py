@@ -77,7 +77,7 @@ def tools(request: HttpRequest) -> HttpResponse:
         "orphans": [
             {"name": name, "lines": diffs.between({}, layers.edited)}
             for (kind, name), layers in pending.entries.items()
-            if kind is Kind.TOOL and layers.is_orphan
+            if kind is Kind.TOOL and layers.edited and name not in catalog.tools
         ][:_PAGE],
     }
     return console_page(request, "console/catalog/tools.html", "catalog:tools", context)

@@ -8,11 +8,10 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 from pydantic import BaseModel
 
-from accounts.errors import NotFound
+from admin_console.catalog.addresses import written
 from admin_console.catalog.tool_page import heading
 from admin_console.pages.calls import shown_call
 from admin_console.pages.frame import admin_member, console_page
@@ -20,8 +19,10 @@ from admin_console.pages.tool_form import fields_of
 from agent.trying import tried_call, try_tool
 from chat import inputs
 from tools.catalog_store import current_catalog
+from tools.editing.switches import published_tool
 from tools.models import ToolCall
 from tools.results import dumps, outcome_text
+from tools.specs import Kind
 
 _CONVERSATION = "trying_in"
 
@@ -33,9 +34,7 @@ class Asked(BaseModel):
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def trying(request: HttpRequest, tool_name: str) -> HttpResponse:
-    actor, catalog = admin_member(request), current_catalog()
-    if not (tool := catalog.tools.get(tool_name)):
-        raise NotFound("no_tool", _("Only a published tool can be tried."))
+    actor, tool = admin_member(request), published_tool(tool_name)
     fields = fields_of(tool)
     if "afresh" in request.POST:
         request.session.pop(_CONVERSATION, None)
@@ -57,8 +56,8 @@ def trying(request: HttpRequest, tool_name: str) -> HttpResponse:
     call_id = inputs.parse_query(Asked, request.GET).call
     call = tried_call(call_id=call_id, actor=actor) if call_id else None
     given = (call.arguments if call else None) or {}
-    context = heading(tool, catalog) | {
-        "key": f"tool:{tool_name}",
+    context = heading(tool, current_catalog()) | {
+        "key": written((Kind.TOOL, tool_name)),
         "is_live": True,
         "fields": [field | {"value": _text(field, given.get(field["name"]))} for field in fields],
         "call": call and _outcome(call),

@@ -301,6 +301,26 @@ def test_a_deploy_keeps_the_wording_and_flags_what_no_longer_fits(ada):
     assert not current_catalog().tools["refund"].stale
 
 
+def test_a_draft_does_not_undo_a_later_deploy(ada):
+    Form(ada, TOOL).send(**{"parameter-0-description": "Ours."})
+    Form(ada, "/console/scenes/edit/?name=orders").send(tools="refund")
+    more = SCHEMA | {"properties": SCHEMA["properties"] | {"note": {"type": "string"}}}
+    deploy(
+        REFUND.model_copy(update={"parameters": more}),
+        FIND,
+        FIND.model_copy(update={"name": "new"}),
+    )
+
+    publish(ada)
+
+    properties = live().parameters["properties"]
+    assert (properties["order_id"]["description"], properties["note"]) == (
+        "Ours.",
+        {"type": "string"},
+    )
+    assert current_catalog().scenes["orders"].tools == ["refund", "new"]
+
+
 def test_edits_to_a_tool_whose_code_has_gone_are_listed_and_can_be_removed(ada):
     Form(ada, TOOL).send(description="Ours.")
     publish(ada)

@@ -7,16 +7,22 @@ from accounts.errors import NotFound
 from accounts.models import User
 from accounts.permissions import require_admin
 from tools import breakers
-from tools.catalog_store import switch
+from tools.catalog import Tool
+from tools.catalog_store import current_catalog, switch
+
+
+def published_tool(name: str) -> Tool:
+    if not (tool := current_catalog().tools.get(name)):
+        raise NotFound("no_tool", _("No published tool has this name."))
+    return tool
 
 
 def switch_tool(*, name: str, on: bool, actor: User) -> None:
     require_admin(actor)
-    if not switch(name, on=on, actor=actor):
-        raise NotFound("no_tool", _("No published tool has this name."))
+    switch(published_tool(name).name, on=on, actor=actor)
 
 
 def reset_breaker(*, name: str, actor: User) -> None:
     require_admin(actor)
-    breakers.reset(name)
+    breakers.reset(published_tool(name).name)
     audit.record("breaker.reset", actor, name)

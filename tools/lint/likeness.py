@@ -52,10 +52,17 @@ class Likeness:
         return sum([self._weights.get(term, self._unseen) for term in terms])
 
 
+def _stem(word: str) -> str:
+    return word.removesuffix("s").removesuffix("e")
+
+
+_SYNONYMS = {_stem(word): _stem(same) for word, same in words.SYNONYMS.items()}
+
+
 @lru_cache(maxsize=8192)
 def _terms(description: str) -> frozenset[str]:
     text = description.lower()
-    plain = (word.removesuffix("s") for word in set(_LATIN.findall(text)) - words.FILLER)
+    plain = (_stem(word) for word in set(_LATIN.findall(text)) - words.FILLER)
     # Chinese has no spaces, and most of its words are two characters long.
     pairs = (run[at : at + 2] for run in words.HAN_RUN.findall(text) for at in range(len(run) - 1))
-    return frozenset(chain((words.SYNONYMS.get(word, word) for word in plain), pairs))
+    return frozenset(chain((_SYNONYMS.get(word, word) for word in plain), pairs))

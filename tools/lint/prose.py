@@ -44,7 +44,7 @@ _NEGATIVE = re.compile(r"\s*(?:not|never|do not|don['’]t|不要|不适用|请�
 _VERB_LEADS = re.compile(r"(?:^|\b(?:and|will|to|it|this|tool|then|also)\s)\s*(?=([a-z]+))")
 _CODE = re.compile(
     r"(?<![A-Za-z0-9_./-])(?:[\w.+-]{1,64}@[\w-]+\.[a-z.]+[a-z]"
-    r"|#?(?:[A-Za-z]+[-_]?){1,3}[0-9]{3}[A-Za-z0-9_-]*|#[0-9]{4,}"
+    r"|#?(?:[A-Za-z]{1,12}[-_]){0,2}[A-Za-z]{1,12}[-_]?[0-9]{3}[A-Za-z0-9_-]*|#[0-9]{4,}"
     r"|[0-9a-f]{8}-[0-9a-f-]{27})",
     re.ASCII,
 )

@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,16 @@ from django.core.management import BaseCommand, CommandError
 
 from accounts.errors import Refusal
 from config.startup import stored_catalog
+from evals.publishing import checked_import
 from tools import breakers, lint
 from tools.catalog_file import export_catalog, read_catalog_file
-from tools.catalog_store import switch
+from tools.catalog_store import current_catalog, switch
 from tools.connectors.importing import reports
 from tools.connectors.importing.carrying_out import import_live
-from tools.connectors.importing.of_files import planner_for
+from tools.connectors.importing.of_files import Planner, planner_for
 from tools.documents import load_document
 from tools.errors import DefinitionError
+from tools.layers import Fields, Key
 
 _SWITCHES = {
     "disable": "switch a tool off, even for calls that are already approved",
@@ -34,6 +37,9 @@ class Command(BaseCommand):
         importing.add_argument("--base-url", default="", help="where the API's requests go")
         importing.add_argument("--connection", default="", help="the connection to use or make")
         importing.add_argument("--json", action="store_true", help="report as JSON")
+        importing.add_argument(
+            "--override", default="", metavar="REASON", help="import even if it breaks eval cases"
+        )
         actions.add_parser("export", help="print the catalog as JSON")
         linting = actions.add_parser("lint", help="list what is likely to mislead a model")
         linting.add_argument("--catalog", type=Path, help="use this file, not the stored catalog")
@@ -57,7 +63,7 @@ class Command(BaseCommand):
             self.stdout.write(f"{options['tool']} is {'on' if action == 'enable' else 'off'}.")
         else:
             target = options["base_url"], options["connection"]
-            self._import(options["file"], *target, as_json=options["json"])
+            self._import(options["file"], *target, options["override"], as_json=options["json"])
 
     def _lint(self, path: Path | None, *, as_json: bool, strict: bool) -> None:
         try:
@@ -89,17 +95,28 @@ class Command(BaseCommand):
         if strict and warnings:
             raise CommandError("The catalog has warnings.")
 
-    def _import(self, path: Path, address: str, connection: str, *, as_json: bool) -> None:
+    def _import(
+        self, path: Path, address: str, connection: str, override: str, *, as_json: bool
+    ) -> None:
         try:
             planner = planner_for(
                 load_document(path), str(path), path=path, address=address, connection=connection
             )
-            plan = import_live(planner=planner)
+            changes = partial(_changes, planner)
+            with checked_import(changes=changes, override_reason=override, say=self.stderr.write):
+                plan = import_live(planner=planner)
         except (DefinitionError, Refusal) as error:
-            raise CommandError(str(error)) from None
+            is_held = isinstance(error, Refusal) and error.code.startswith("check_")
+            raise CommandError(f"{error} (--override REASON)" if is_held else str(error)) from None
         if as_json:
             self.stdout.write(json.dumps(reports.as_json(plan)))
             for remark in reports.remarks(plan):
                 self.stderr.write(remark, style_func=str)
         else:
             self.stdout.write("\n".join(reports.report(plan)))
+
+
+def _changes(planner: Planner) -> tuple[dict[Key, Fields], list[Key]]:
+    plan = planner(current_catalog())
+    chosen = [proposal for proposal in plan.proposals if not proposal.gone]
+    return plan.entries(chosen), [proposal.key for proposal in chosen if proposal.off]
