@@ -18,6 +18,12 @@ from tools.models import Revision
 from tools.specs import Kind
 
 Cause = Literal["description", "schema", "speed", "result"]
+CAUSES = {
+    "description": _("Description"),
+    "schema": _("Schema"),
+    "speed": _("Speed"),
+    "result": _("Result size"),
+}
 
 LEAST_CALLS, LEAST_CASES = 20, 5
 _Z = 1.96

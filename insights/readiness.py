@@ -16,6 +16,7 @@ from insights.rollups import reading
 from insights.rollups.tally import Tally
 from tools import lint
 from tools.catalog import Catalog, Tool
+from tools.connectors.specs import SAFE_METHODS, HttpConnector
 from tools.errors import Code
 from tools.models import ToolCall
 from tools.models.calls import WITH_EFFECT
@@ -106,11 +107,17 @@ def _errors(facts: Facts) -> Iterator[Problem]:
 
 def _writes(facts: Facts) -> Iterator[Problem]:
     for name, tool in facts.tools.items():
-        if tool.spec.writes and tool.spec.permission is Permission.READONLY:
+        request = tool.spec.connector
+        if tool.spec.permission is not Permission.READONLY:
+            continue
+        if tool.spec.writes:
             text = gettext("It writes, but runs with no confirmation. Raise its permission level.")
             yield Problem(text, tool=name)
+        elif isinstance(request, HttpConnector) and request.method not in SAFE_METHODS:
+            text = gettext("It sends %(request)s with no confirmation. Raise its permission level.")
+            yield Problem(text % {"request": request.summary}, tool=name)
     seen = ToolCall.objects.filter(WITH_EFFECT, created_at__gte=facts.period.since)
-    for name, count in seen.values_list("tool_name").annotate(Count("*")).order_by("tool_name"):
+    for name, count in seen.values_list("tool_name").annotate(n=Count("*")).order_by("tool_name"):
         if name in facts.tools and not facts.tools[name].spec.writes:
             text = ngettext(
                 "It claims not to write, but %(count)d call wrote to a database or sent a non-GET "

@@ -26,7 +26,7 @@ def in_words(value: float | None, unit: Unit) -> str:
     if unit == "ms":
         return f"{_three_digits(value / 1000)} s" if value >= 1000 else f"{_three_digits(value)} ms"
     if unit == "money":
-        amount = f"{value:.4f}" if 0 < value < 0.1 else f"{value:,.2f}"
+        amount = f"{value:.4f}" if 0 < value < 0.01 else f"{value:,.2f}"
         return f"{amount} {settings.CURRENCY}"
     return f"{value:,.0f}"
 
@@ -60,8 +60,9 @@ class Scope:
         figure = FIGURES[name]
         value = figure.value(tally)
         order = {"order": "slowest"} if name == "p95" else {}
-        has_rows = value if figure.unit != "share" else figure.behind.size(tally)
-        address = self.address(figure.behind, **order) if has_rows else ""
+        # At 0%, all of the rows are on the other side.
+        rows = figure.against if value == 0 else figure.behind
+        address = self.address(rows, **order) if rows and value is not None else ""
         return Shown(name, figure.label, value, in_words(value, figure.unit), address)
 
     def address(self, rows: Selection, **more: Any) -> str:
