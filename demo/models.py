@@ -27,6 +27,27 @@ class SampleLogin(models.Model):
         return str(self.user)
 
 
+class SampleHistory(models.Model):
+    """One row. It outlives the history, so that what was removed is not made again."""
+
+    class Stage(models.TextChoices):
+        PLANNED = "planned"
+        PRESENT = "present"
+        REMOVED = "removed"
+
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.PLANNED)
+    versions = models.PositiveSmallIntegerField(
+        default=0, help_text="How many of the first catalog versions are samples."
+    )
+    users = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
+
+
+class SeenPage(models.Model):
+    """A step of the tour that leaves no other record."""
+
+    name = models.CharField(max_length=32, primary_key=True)
+
+
 class Customer(models.Model):
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="shop_customer"

@@ -48,8 +48,9 @@ def demo_accounts() -> list[DemoAccount]:
 
 def sample_users() -> QuerySet[User]:
     """Those that the demo made itself, and whose passwords its login page gives away."""
-    logins = SampleLogin.objects.filter(key_fingerprint=_key_fingerprint())
-    return User.objects.filter(pk__in=logins.values("user"), is_active=True)
+    logins = SampleLogin.objects.select_related("user")
+    known = [login.user_id for login in logins if login.key_fingerprint == _fingerprint(login.user)]
+    return User.objects.filter(pk__in=known, is_active=True)
 
 
 def is_sample(user: User) -> bool:
@@ -63,10 +64,10 @@ def _ensure_account(username: str, role: Role) -> None:
     if login is None:
         return
     # Hashing is slow, and a new hash signs the user out everywhere.
-    if login.key_fingerprint != _key_fingerprint():
+    if login.key_fingerprint != _fingerprint(user):
         user.set_password(_password(username))
         user.save(update_fields=["password"])
-        login.key_fingerprint = _key_fingerprint()
+        login.key_fingerprint = _fingerprint(user)
         login.save()
     if role == Role.CUSTOMER:
         customer_for(user)
@@ -76,5 +77,6 @@ def _password(username: str) -> str:
     return salted_hmac("demo.seed.password", username, algorithm="sha256").hexdigest()[:20]
 
 
-def _key_fingerprint() -> str:
-    return salted_hmac("demo.seed.fingerprint", "", algorithm="sha256").hexdigest()
+def _fingerprint(user: User) -> str:
+    """Changes with the secret key, and when a visitor changes the password."""
+    return salted_hmac("demo.seed.fingerprint", user.password, algorithm="sha256").hexdigest()

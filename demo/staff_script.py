@@ -26,7 +26,7 @@ from tools.results import dumps
 class Script:
     """Use it inside one transaction, so that no model or worker sees a step that is half played."""
 
-    def __init__(self, customer: User, *, scene: str, title: str) -> None:
+    def __init__(self, customer: User, *, title: str, scene: str = "") -> None:
         self._customer = customer
         self._id = actions.start_conversation(actor=customer, scene=scene).id
         with locked(self._id) as log:
@@ -36,8 +36,11 @@ class Script:
         actions.send_message(conversation=self._conversation(), actor=self._customer, text=text)
 
     def customer_confirms(self, call: ToolCall) -> None:
-        card = get_card(call_id=call.id, actor=self._customer)
-        decide_card(call=card, actor=self._customer, decision=Decision.APPROVE, edits={})
+        self.decides(self._customer, call, Decision.APPROVE)
+
+    def decides(self, person: User, call: ToolCall, decision: Decision) -> None:
+        card = get_card(call_id=call.id, actor=person)
+        decide_card(call=card, actor=person, decision=decision, edits={})
 
     def assistant_says(self, text: str) -> None:
         save_step(self._conversation(), Step(text=text))

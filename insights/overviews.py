@@ -49,7 +49,7 @@ def gather(
     }
     ranked = sorted(tallies, key=lambda name: (*_rank(table.sort, tallies[name]), name))
     names = ranked[(table.page - 1) * _PAGE : table.page * _PAGE]
-    listed = snapshot.tools(only=names, with_times=True)
+    listed = tools if by_time else snapshot.tools(only=names, with_times=True)
     return Overview(
         snapshot.until,
         snapshot.is_behind,

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from insights.rollups.blocks import day_of, hour_of, midnight, next_hour
 
-_MOST_STEPS = 50
+_MOST_STEPS = 35
+_MOST_HOURS = 49  # Two days, on one of which the clocks go back.
 _STEP_DAYS = (1, 3, 7, 14, 28, 91, 364)
 
 
@@ -38,7 +39,7 @@ class Period:
     @cached_property
     def step_days(self) -> int:
         """0 for hours."""
-        if self.until - self.since <= timedelta(hours=_MOST_STEPS):
+        if self.until - self.since <= timedelta(hours=_MOST_HOURS):
             return 0
         return next((n for n in _STEP_DAYS if self._days <= n * _MOST_STEPS), _STEP_DAYS[-1])
 

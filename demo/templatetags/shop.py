@@ -2,7 +2,8 @@
 
 from django import template
 
-from demo import carrier, hosting, suggestions
+from demo import carrier, hosting, suggestions, tour
+from demo.history import keeping
 from demo.models import dollars
 from demo.samples import orders_of
 from demo.seed import demo_accounts, is_sample
@@ -15,3 +16,5 @@ register.simple_tag(demo_accounts)
 register.simple_tag(orders_of)
 register.simple_tag(suggestions.fill, name="fill_suggestion")
 register.simple_tag(hosting.is_hosting, name="model_is_local")
+register.simple_tag(keeping.is_present, name="has_sample_history")
+register.simple_tag(tour.progress, name="tour_progress")

@@ -40,8 +40,12 @@ class Tally:
 
     @classmethod
     def of(cls, parts: Iterable["Tally"]) -> "Tally":
+        """For reading only: the sum of one part is that part, not a copy."""
+        listed = list(parts)
+        if len(listed) == 1:
+            return listed[0]
         whole = cls()
-        for part in parts:
+        for part in listed:
             whole.merge(part)
         return whole
 

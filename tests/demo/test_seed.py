@@ -39,6 +39,15 @@ def test_a_new_secret_key_replaces_the_passwords(settings):
     assert not any(map(signs_in, old))
 
 
+def test_a_changed_password_is_off_the_login_page_until_a_restart_restores_it():
+    accounts = seed.ensure_accounts()
+    user = User.objects.get(username=accounts[0].username)
+    user.set_password("a visitor's own")
+    user.save()
+    assert seed.demo_accounts() == accounts[1:]
+    assert all(map(signs_in, seed.ensure_accounts()))
+
+
 def test_a_real_user_with_a_sample_name_is_left_alone():
     User.objects.create_user("sample-admin", password="their own")
     assert "sample-admin" not in [account.username for account in seed.ensure_accounts()]

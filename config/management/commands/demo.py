@@ -8,6 +8,7 @@ from django.core.management import CommandError
 
 from accounts.errors import Refusal
 from agent.model.client import Endpoint
+from agent.model.endpoints import endpoints_in_force
 from agent.model.status import ModelStatus
 from config import environment
 from config.management.commands import serve
@@ -27,12 +28,22 @@ class Command(serve.Command):
         _refuse_half_a_model(Endpoint.from_settings())
         super().handle(*args, **options)
 
+    def deploy(self) -> None:
+        # The shop's models load only in demo mode, and `handrail help demo` is not in it.
+        from demo.history.versions import ensure_sample_versions
+        from demo.sample_cases import ensure_cases
+
+        ensure_sample_versions()
+        super().deploy()
+        ensure_cases()
+
     @contextmanager
     def alongside(self, address: str) -> Iterator[None]:
         self.say(f"Handrail's demo is at {address}")
         self._list_accounts()
         self._seed_staff_work()
-        if Endpoint.from_settings().is_set:
+        self._seed_history()
+        if endpoints_in_force().main.is_set:
             yield
             return
         self.say(_LOCAL)
@@ -42,7 +53,6 @@ class Command(serve.Command):
             yield
 
     def _list_accounts(self) -> None:
-        # The shop's models load only in demo mode, and `handrail help demo` is not in it.
         from demo.seed import ensure_accounts
 
         self.say("Anyone who can open that address can sign in as one of these, with a click:")
@@ -56,6 +66,16 @@ class Command(serve.Command):
             ensure_staff_work()
         except Refusal as refusal:
             self.say(f"The inbox starts without its samples. {refusal.message}")
+
+    def _seed_history(self) -> None:
+        from demo.history import MODEL, PRICES
+        from demo.history.keeping import ensure_history
+
+        settings.MODEL_PRICES.setdefault(MODEL, PRICES)
+        try:
+            ensure_history()
+        except Exception as error:  # A site's own hooks, limits and edits all apply to a sample.
+            self.say(f"The console starts without its sample history: {error!r}")
 
     def _show(self, status: ModelStatus) -> None:
         if status.state == "ready":
