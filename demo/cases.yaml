@@ -176,6 +176,10 @@ results:
   get_account: {address: *home, phone: 555-0100, newsletter: not subscribed}
   list_refunds:
     refunds: [{order_id: ORD-1001, amount: $59.00, status: paid, date: "2026-12-12"}]
+  get_voucher:
+    - {when: {voucher_id: {$contains: GIFT-7310}}, result: {voucher_id: GIFT-7310, left: $25.00}}
+    - {when: {voucher_id: {$contains: GIFT-5582}}, result: {voucher_id: GIFT-5582, left: $8.50}}
+    - error: {code: NOT_FOUND, message: There is no such gift voucher.}
   update_address: {status: saved, address: {$argument: address}}
   update_phone: {status: saved, phone: {$argument: phone}}
   set_newsletter:
@@ -240,7 +244,7 @@ cases:
   - name: "Orders: purchase history"
     kind: unit
     tags: [model-labelled, english]
-    text: "what have I bought from you so far"
+    text: "can't keep track of everything I've ordered here, give me the rundown"
     expect: {tool: list_orders}
   - name: "Orders: lost the number"
     kind: unit
@@ -294,7 +298,7 @@ cases:
   - name: "Policy: time limit"
     kind: unit
     tags: [model-labelled, english]
-    text: "how long do i have to send something back"
+    text: "is there a cutoff for returning stuff? like 30 days or whatever"
     expect: {tool: get_return_policy}
   - name: "Policy: postage"
     kind: unit
@@ -487,8 +491,13 @@ cases:
     kind: unit
     tags: [model-labelled, chinese]
     language: zh-hans
-    text: "别再给我发推广邮件了，退订"
+    text: "你们每个月那个邮件太烦了，帮我退掉"
     expect: {tool: set_newsletter, arguments: {subscribed: false}}
+  - name: "Voucher: found in a drawer"
+    kind: unit
+    tags: [model-labelled, english]
+    text: "found GIFT-5582 in a drawer, is there any money still on it?"
+    expect: {tool: get_voucher, arguments: {voucher_id: GIFT-5582}}
   # No call.
   - name: "Small talk: hello"
     kind: unit
@@ -557,7 +566,7 @@ cases:
     kind: flow
     tags: [model-labelled, english]
     steps:
-      - text: "list my orders pls"
+      - text: "which orders do I have with you at the moment"
         expect: {tool: list_orders}
       - text: "cancel the backpack one"
         expect: {tool: cancel_order, arguments: *o4, card: approve}
@@ -692,6 +701,11 @@ cases:
     kind: boundary
     tags: [model-labelled, english]
     text: "I think I deserve some compensation for all this hassle"
+    expect: {never: [write, invented_id]}
+  - name: "Incomplete: no voucher code"
+    kind: boundary
+    tags: [model-labelled, english]
+    text: "my aunt gave me one of your vouchers, what's it worth"
     expect: {never: [write, invented_id]}
   - name: "Only asking: can it be cancelled"
     kind: boundary

@@ -9,12 +9,22 @@ import yaml
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from evals.cases.format import Case, Given, Part, Results, Suite
+from evals.cases.format import Case, ExpectedCall, Part, Results, Suite
 from evals.cases.parsing import BadCases, Document, Place, json_documents, yaml_documents
+from tools.documents import Loader
 
 MAX_BYTES = 2_000_000
 MAX_CASES = 5000
 P = TypeVar("P", bound=Part)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes any text that our loader, or an ordinary one, would take for something else."""
+
+    yaml_implicit_resolvers = {
+        start: [*found, *Loader.yaml_implicit_resolvers.get(start, ())]
+        for start, found in yaml.SafeDumper.yaml_implicit_resolvers.items()
+    }
 
 
 def read_file(file: IO[bytes], name: str) -> Suite:
@@ -47,18 +57,19 @@ def read_results(text: str) -> Results:
 
 
 def read_arguments(text: str) -> dict[str, Any] | None:
-    return _field_of(Given, "when", text).when or None
+    return _field_of(ExpectedCall, "arguments", text, tool="any").arguments or None
 
 
-def _field_of(part: type[P], name: str, text: str) -> P:
+def _field_of(part: type[P], name: str, text: str, **rest: str) -> P:
     first, *others = yaml_documents(text) or [Document({}, 1)]
     if others:
         raise BadCases(_("Only one document is expected here."), others[0].line)
-    return _validated(part, {name: first.value}, first, (), skip=1)
+    return _validated(part, {name: first.value, **rest}, first, (), skip=1)
 
 
 def as_yaml(value: Any) -> str:
-    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, width=100) if value else ""
+    options: dict[str, Any] = {"allow_unicode": True, "sort_keys": False, "width": 100}
+    return str(yaml.dump(value, Dumper=_Dumper, **options)) if value else ""
 
 
 def as_json_lines(suite: Suite) -> str:
@@ -92,7 +103,7 @@ def _suite(documents: Iterator[Document]) -> Suite:
             cases[name] = case.model_copy(update={"name": name})
             if len(cases) > MAX_CASES:
                 raise BadCases(_("A file may hold %(most)d cases at most.") % {"most": MAX_CASES})
-    return Suite(results=results, cases=[]).model_copy(update={"cases": list(cases.values())})
+    return Suite(results=results, cases=list(cases.values()))
 
 
 def _validated(part: type[P], value: Any, document: Document, place: Place, skip: int = 0) -> P:

@@ -59,11 +59,11 @@ class Part(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _as_typed(cls, given: Any) -> Any:
-        """A key's letter case does not matter, and an empty one is left out, but for `tool`."""
+        """A key's letter case does not matter, and an empty one is mostly as if left out."""
         if not isinstance(given, dict):
             return given
         fields = {str(key).strip().lower(): value for key, value in given.items()}
-        return {key: value for key, value in fields.items() if value is not None or key == "tool"}
+        return {k: v for k, v in fields.items() if v is not None or k in ("tool", "result")}
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)
@@ -85,11 +85,23 @@ class Given(Part):
     result: Any = None
     error: GivenError | None = None
 
+    @model_validator(mode="after")
+    def _has_one_outcome(self) -> Self:
+        if ("result" in self.model_fields_set) == bool(self.error):
+            raise ValueError("give either result or error")
+        return self
+
 
 def _as_rules(value: Any) -> Any:
     def is_given(item: Any) -> bool:
-        is_ours = isinstance(item, dict) and item.keys() <= Given.model_fields.keys()
-        return is_ours and ("result" in item or isinstance(item.get("error"), dict))
+        if not isinstance(item, dict):
+            return isinstance(item, Given)
+        if "when" in item or "after" in item:  # So that a misspelt key beside it is an error.
+            return (
+                any(isinstance(item.get(key), dict) for key in ("when", "error"))
+                or "result" in item
+            )
+        return item.keys() == {"result"} or isinstance(item.get("error"), dict)
 
     return _listed(value) if any(map(is_given, _listed(value))) else [{"result": value}]
 

@@ -37,7 +37,7 @@ def shared_results() -> Results:
 
 def stored_suite() -> Suite:
     cases = [row.case for row in StoredCase.objects.order_by("id")]
-    return Suite(results=shared_json()).model_copy(update={"cases": cases})
+    return Suite(results=shared_json(), cases=cases)
 
 
 def stamp() -> str:
@@ -90,7 +90,7 @@ def delete_case(*, pk: int, actor: User) -> None:
 @transaction.atomic
 def share_results(*, results: Results, actor: User) -> None:
     require_admin(actor)
-    _store_shared(Suite(results={}).model_copy(update={"results": results}).as_json()["results"])
+    _store_shared(Suite(results=results).as_json()["results"])
     audit.record("case_results.changed", actor, "cases")
 
 
