@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from accounts.models import Counter
 from storage import rows
-from storage.tables import execute
+from storage.tables import execute_unflushed
 
 _SPEND = """
     INSERT INTO accounts_counter AS counter ("key", used, resets_at) VALUES (%s, %s, %s)
@@ -26,7 +26,7 @@ class Rate:
 def spend(key: str, rate: Rate, amount: int = 1) -> int:
     """Count a use. Returns 0 within the limit, and past it the seconds until the window ends."""
     now = int(time.time())
-    [(total, resets_at)] = execute(_SPEND, [key, amount, now + rate.seconds, now, now])
+    [(total, resets_at)] = execute_unflushed(_SPEND, [key, amount, now + rate.seconds, now, now])
     return int(resets_at - now) if total > rate.count else 0
 
 

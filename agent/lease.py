@@ -133,6 +133,7 @@ def take_lease(conversation_id: str, fence: int) -> Lease | None:
     won = rows.update(
         Conversation,
         {"id": conversation_id, "fence": fence, "turn_state": TurnState.RUNNING},
+        flushed=False,  # Were it lost, two might play the round, and still only one store it.
         fence=fence + 1,
         lease_until=timezone.now() + LEASE,
     )

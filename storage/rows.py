@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from storage.tables import M, Table, execute, on_postgresql, table_of
+from storage.tables import M, Table, execute, execute_unflushed, on_postgresql, table_of
 
 
 def select(
@@ -48,13 +48,16 @@ def insert(instance: Model) -> None:
     execute(f"INSERT INTO {table.name} ({table.columns}) VALUES ({marks})", table.row(instance))
 
 
-def update(model: type[M], where: Mapping[str, Any], **changes: Any) -> list[M]:
+def update(
+    model: type[M], where: Mapping[str, Any], *, flushed: bool = True, **changes: Any
+) -> list[M]:
     """Change the rows that match, and return them as they now stand."""
     table = table_of(model)
     assignments, values = table.assignments(changes)
     condition, parameters = table.condition(where)
     sql = f"UPDATE {table.name} SET {assignments} WHERE {condition} RETURNING {table.columns}"
-    return [table.instance(row) for row in execute(sql, values + parameters)]
+    run = execute if flushed else execute_unflushed
+    return [table.instance(row) for row in run(sql, values + parameters)]
 
 
 @cache

@@ -97,6 +97,17 @@ def execute(sql: str, parameters: Sequence[Any]) -> list[Any]:
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
+def execute_unflushed(sql: str, parameters: Sequence[Any]) -> list[Any]:
+    """For a statement that ends in RETURNING, and whose loss in a crash would do no harm.
+
+    PostgreSQL does not wait for the disk, unless the statement is part of a larger transaction.
+    """
+    if not on_postgresql() or connection.in_atomic_block:
+        return execute(sql, parameters)
+    found = execute(f"{sql}, set_config('synchronous_commit', 'off', true)", parameters)
+    return [row[:-1] for row in found]
+
+
 @lru_cache(maxsize=1024)
 def _numbered(sql: str) -> bytes:
     """PostgreSQL's own placeholders. psycopg caches this only for statements shorter than ours."""
