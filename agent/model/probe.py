@@ -37,7 +37,9 @@ class Findings:
     """In the server's own words."""
 
 
-class _Unwatched:
+class Unwatched:
+    """For a reply that nobody sees being written."""
+
     def show(self, text: str) -> None: ...
 
     def restart(self) -> None: ...
@@ -69,7 +71,7 @@ async def _converse(model: Model, findings: Findings) -> None:
     async def ask(*entries: Entry) -> tuple[Reply, float]:
         started = time.perf_counter()
         request = Request(_INSTRUCTIONS, [_QUESTION, *entries], [_TOOL])
-        return await model.answer_once(request, _Unwatched()), time.perf_counter() - started
+        return await model.answer_once(request, Unwatched()), time.perf_counter() - started
 
     reply, seconds = await ask()
     if problem := _fault_in_call(reply):
