@@ -84,9 +84,11 @@ class RowForm(forms.Form):
     minimum = forms.FloatField(label=_("Minimum"), required=False)
     maximum = forms.FloatField(label=_("Maximum"), required=False)
     minLength = forms.IntegerField(
-        label=_("Shortest"), required=False, min_value=0, max_value=10**9
+        label=_("Shortest"), required=False, min_value=0, max_value=2**63 - 1
     )
-    maxLength = forms.IntegerField(label=_("Longest"), required=False, min_value=0, max_value=10**9)
+    maxLength = forms.IntegerField(
+        label=_("Longest"), required=False, min_value=0, max_value=2**63 - 1
+    )
 
     def __init__(self, data: QueryDict | None, index: int, row: Parameter, code: Parameter | None):
         self.row, self.name, self.kind = row, ".".join(row.path), _type_of(row.value)

@@ -11,10 +11,11 @@ function noteEdit() {
 }
 
 if (editor) {
-  if (editor.dataset.state) noteEdit();
+  const showAgain = () => showState(editor, editor.dataset.state ?? "saved");
+  showAgain();
   editor.addEventListener("input", ({ target }) => target.name && noteEdit());
   editor.addEventListener("submit", () => showState(editor, "saved"));
-  editor.addEventListener("htmx:afterSwap", () => editor.dataset.state && showState(editor, editor.dataset.state));
+  editor.addEventListener("htmx:afterSwap", showAgain);
   // A browser cannot point at a wrong value that is folded away.
   editor.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
   window.addEventListener("beforeunload", (event) => editor.dataset.state === "changed" && event.preventDefault());
