@@ -80,15 +80,15 @@ results:
     - when: {query: {$one_of: ["", all], $optional: true}}
       result:
         products:
+          - &backpack_listed {name: Canvas Backpack, price: $72.00, left: 14}
           - &mug_listed {name: Ceramic Mug, price: $14.00, left: 120}
-          - &kettle_listed {name: Electric Kettle, price: $49.00, left: 18}
           - &grinder_listed {name: Coffee Grinder, price: $64.50, left: 0}
           - &lamp_listed {name: Desk Lamp, price: $39.00, left: 25}
           - &notebook_listed {name: Dotted Notebook, price: $9.50, left: 200}
+          - &kettle_listed {name: Electric Kettle, price: $49.00, left: 18}
+          - &bottle_listed {name: Water Bottle, price: $22.00, left: 60}
           - &headphone_listed {name: Wireless Headphones, price: $129.00, left: 7}
           - &speaker_listed {name: Wireless Speaker, price: $59.00, left: 3}
-          - &backpack_listed {name: Canvas Backpack, price: $72.00, left: 14}
-          - &bottle_listed {name: Water Bottle, price: $22.00, left: 60}
     - {when: {query: {$contains: mug}}, result: {products: [*mug_listed]}}
     - {when: {query: {$contains: kettle}}, result: {products: [*kettle_listed]}}
     - {when: {query: {$contains: grinder}}, result: {products: [*grinder_listed]}}

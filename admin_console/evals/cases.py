@@ -3,6 +3,7 @@
 from typing import Any, Literal
 from uuid import UUID
 
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -65,6 +66,7 @@ def posted(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
+@login_required
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
@@ -91,6 +93,7 @@ def _is_asked_for(row: StoredCase, asked: _Asked) -> bool:
     return asked.q.strip().casefold() in " ".join(words).casefold()
 
 
+@login_required
 @form_page
 def new(request: HttpRequest) -> HttpResponse:
     actor, kind = admin_member(request), request.GET.get("kind", "")
@@ -110,6 +113,7 @@ def new(request: HttpRequest) -> HttpResponse:
     return page(request, "new_case", {"form": form, "kind": kind, "kinds": CaseKind.choices})
 
 
+@login_required
 @form_page
 def edit(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     actor, row = admin_member(request), store.find_case(eval_case_id)
@@ -134,6 +138,7 @@ def edit(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     return page(request, "case", context)
 
 
+@login_required
 @require_POST
 def delete(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     store.delete_case(pk=eval_case_id, actor=admin_member(request))
@@ -141,6 +146,7 @@ def delete(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     return redirect("evals:cases")
 
 
+@login_required
 @require_POST
 def from_turn(request: HttpRequest) -> HttpResponse:
     actor, given = admin_member(request), parse_query(_Turn, request.POST)
@@ -151,6 +157,7 @@ def from_turn(request: HttpRequest) -> HttpResponse:
     return redirect("evals:case", row.pk)
 
 
+@login_required
 @form_page
 def shared(request: HttpRequest) -> HttpResponse:
     actor = admin_member(request)
@@ -162,6 +169,7 @@ def shared(request: HttpRequest) -> HttpResponse:
     return page(request, "shared", {"form": form})
 
 
+@login_required
 @form_page
 def upload(request: HttpRequest) -> HttpResponse:
     actor, form = admin_member(request), ImportForm(posted(request), request.FILES or None)
@@ -174,6 +182,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     return page(request, "import", {"form": form})
 
 
+@login_required
 @require_safe
 def export(request: HttpRequest) -> HttpResponse:
     actor, ending = admin_member(request), parse_query(_Format, request.GET).format

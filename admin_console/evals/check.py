@@ -1,5 +1,6 @@
 """The publish check, as a part of the form that publishes."""
 
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -13,6 +14,7 @@ from tools.layers import Key
 from tools.specs import Kind
 
 
+@login_required
 @form_page
 def publish_check(request: HttpRequest) -> HttpResponse:
     """A POST starts it, unless these drafts have been checked already. A GET only looks."""

@@ -3,6 +3,7 @@
 from itertools import zip_longest
 
 from django.conf import settings
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -31,6 +32,7 @@ class _Asked(BaseModel):
     before: int | None = Field(None, ge=1)
 
 
+@login_required
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
@@ -47,6 +49,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     return page(request, "runs", context)
 
 
+@login_required
 @form_page
 def new(request: HttpRequest) -> HttpResponse:
     """With htmx, the same form asks only for its estimate."""
@@ -64,6 +67,7 @@ def new(request: HttpRequest) -> HttpResponse:
     return page(request, "new_run", {"form": form, "is_replay": is_replay})
 
 
+@login_required
 @require_safe
 def detail(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     admin_member(request)
@@ -85,12 +89,14 @@ def detail(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     return page(request, "run", context)
 
 
+@login_required
 @require_POST
 def cancel(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     cancel_run(pk=eval_run_id, actor=admin_member(request))
     return redirect("evals:run", eval_run_id)
 
 
+@login_required
 @require_safe
 def compare(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     admin_member(request)
@@ -107,6 +113,7 @@ def compare(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     return page(request, "compare", context)
 
 
+@login_required
 @require_safe
 def result(request: HttpRequest, eval_result_id: int) -> HttpResponse:
     admin_member(request)
