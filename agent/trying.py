@@ -33,8 +33,9 @@ def try_tool(
     `as_typed` counts the values as the customer's words. Without it, they are the model's.
     """
     require_admin(actor)
-    own = Conversation.objects.filter(owner=actor, pk=conversation_id).first()
-    conversation = own or start_conversation(actor=actor)
+    own = Conversation.objects.filter(owner=actor)
+    earlier = own.filter(pk=conversation_id).first() if conversation_id else None
+    conversation = earlier or start_conversation(actor=actor)
     lease = load_lease(conversation)
     sources = [*lease.gate_context.sources]
     if as_typed:

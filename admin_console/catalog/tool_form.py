@@ -114,7 +114,7 @@ class ToolForm(EntryForm):
         return super().is_valid() and not self.problems()
 
     def problems(self) -> list[tuple[Any, str]]:
-        rows = [(row.name, row) for row in self.rows]
+        rows: list[tuple[Any, forms.Form]] = [(row.name, row) for row in self.rows]
         rows += [(FIELDS["inject"], row) for row in self.inject_rows]
         rows += [(FIELDS["raises"], row) for row in self.raise_rows]
         return super().problems() + [
@@ -163,7 +163,7 @@ class ToolForm(EntryForm):
         return row_forms(data, schema, self.declared.get("parameters", {}))
 
     def _guard_rows(self, row: type[R], prefix: str, given: list[Any], names: list[str]) -> list[R]:
-        initials = [*given, *[{}] * SPARE_ROWS]
+        initials: list[Any] = [*given, *[{}] * SPARE_ROWS]
         # A form shown again after a clash may have more rows than `seen` accounts for.
         while f"{prefix}-{len(initials)}-argument" in self.data:
             initials.append({})

@@ -179,6 +179,14 @@ def test_two_tools_too_alike(first, second, alike):
     assert ("tools_alike" in codes(tool("get_a", first), tool("get_b", second))) == alike
 
 
+def test_a_shared_template_is_no_likeness_unless_the_subject_is_shared_too():
+    def of(subject):
+        return tool(f"get_{subject}", f"Get the {subject}. {GOOD}")
+
+    assert "tools_alike" not in codes(of("cart"), of("region"))
+    assert "tools_alike" in codes(of("cart_info"), of("cart_details"))
+
+
 def test_a_large_catalog_is_quick_and_its_one_pair_is_found():
     tools = [tool(f"get_{n}", f"Get the a{n} b{n} c{n} of an order.") for n in range(3000)]
     tools += [

@@ -45,11 +45,22 @@ class Likeness:
             (self._weigh(terms & self._terms[name]) / math.sqrt(size * self._sizes[name]), name)
             for name, _ in candidates.most_common(_COMPARED)
         ]
-        score, name = max(scores, default=(0, ""))
-        return name if score >= _TOO_ALIKE else None
+        for score, name in sorted(scores, reverse=True):
+            theirs = self._terms[name]
+            if score >= _TOO_ALIKE and not (
+                _names_its_own(tool.name, terms - theirs) and _names_its_own(name, theirs - terms)
+            ):
+                return name
+        return None
 
     def _weigh(self, terms: frozenset[str]) -> float:
         return sum([self._weights.get(term, self._unseen) for term in terms])
+
+
+def _names_its_own(name: str, difference: frozenset[str]) -> bool:
+    """Texts from one template, for `get_cart` and `get_order`, differ in just what matters."""
+    telling = set(words.name_parts(name)) - words.VAGUE - words.READING_VERBS
+    return not difference.isdisjoint(map(_stem, telling))
 
 
 def _stem(word: str) -> str:
