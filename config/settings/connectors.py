@@ -35,3 +35,5 @@ def _is_server(entry: tuple[str, Any]) -> bool:
 CONNECTOR_REPLY_BYTES = _env.count("HANDRAIL_CONNECTOR_REPLY_BYTES", 2_000_000, least=1000)
 MCP_SERVERS = _stdio_servers("HANDRAIL_MCP_SERVERS")
 MCP_CHECK_SECONDS = _env.seconds("HANDRAIL_MCP_CHECK_INTERVAL", 900)
+# An import's form has a box for each operation, and a tool's has a row for each parameter.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000

@@ -10,6 +10,10 @@ from tools.connectors.specs import SLOT, CardDetails, HttpConnector
 from tools.specs import Permission, ToolSpec
 
 
+def is_plain_read(spec: ToolSpec) -> bool:
+    return spec.permission is Permission.READONLY and not spec.writes
+
+
 def connector_problems(spec: ToolSpec, catalog: Catalog) -> Iterator[str]:
     if isinstance(spec.connector, HttpConnector):
         yield from _of_request(spec, spec.connector)
@@ -44,7 +48,7 @@ def _of_request(spec: ToolSpec, connector: HttpConnector) -> Iterator[str]:
 
 def _of_details(spec: ToolSpec, details: CardDetails, catalog: Catalog) -> Iterator[str]:
     read = catalog.tools.get(details.tool)
-    if read is None or read.spec.writes or read.spec.permission is not Permission.READONLY:
+    if read is None or not is_plain_read(read.spec):
         yield _("A card's details must come from a read-only tool, and %(name)s is not one.") % {
             "name": details.tool
         }

@@ -48,12 +48,18 @@ def tools_of(name: str, catalog: Catalog) -> list[Tool]:
     ]
 
 
+def require_legal(name: str) -> None:
+    if not re.fullmatch(CONNECTION_NAME, name):
+        raise Unfit([("name", _("A connection's name is 1 to 40 letters, digits, '_' or '-'."))])
+
+
 def save_connection(
     *, name: str, fields: Mapping[str, str], actor: User | None, new: bool | None = None
 ) -> Connection:
     """Set these fields, and leave the rest. With `new`, it must or must not be a new one."""
     if actor:
         require_admin(actor)
+    require_legal(name)
     with catalog_lock():
         stored = next((found for found in all_connections() if found.name == name), None)
         if new and stored:
@@ -89,8 +95,6 @@ def remove_connection(*, name: str, actor: User) -> None:
 
 
 def _problems(connection: Connection) -> Iterator[tuple[str, str]]:
-    if not re.fullmatch(CONNECTION_NAME, connection.name):
-        yield "name", _("A name is 1 to 40 letters, digits, '_' or '-'.")
     if connection.protocol == Protocol.STDIO and connection.pk is None:
         yield "protocol", _("A stdio server is set up only in HANDRAIL_MCP_SERVERS.")
     # An import may not know the address. Until one is given, its tools reach nothing.

@@ -8,6 +8,7 @@ from typing import Any
 from tools import checks, gate, running
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import current_catalog
+from tools.connectors.checking import is_plain_read
 from tools.connectors.credentials import connection_of, subject_of
 from tools.errors import Code, ToolError
 from tools.registry import Implementation
@@ -33,7 +34,11 @@ def judge_aside(catalog: Catalog, name: str, ctx: ToolContext, arguments_text: s
 
 def read_now(verdict: gate.Verdict, code: Implementation | None, ctx: ToolContext) -> Any:
     tool = verdict.tool
-    if code is None or tool.spec.writes or verdict.permission is not Permission.READONLY:
+    if (
+        code is None
+        or not is_plain_read(tool.spec)
+        or verdict.permission is not Permission.READONLY
+    ):
         raise ToolError(Code.UNAVAILABLE, f"{tool.name} is not a plain read.", retryable=False)
     job = running.start(partial(code.function, ctx, **code.signature.bind(verdict.arguments, ctx)))
     if not wait([job], tool.timeout).done:

@@ -131,13 +131,17 @@ class HttpConnector(_Connector):
     def summary(self) -> str:
         return f"{self.method} {self.path}"
 
+    @property
+    def usual_place(self) -> Location:
+        return "body" if self.method in ("POST", "PUT", "PATCH") else "query"
+
     def place_of(self, argument: str) -> Placement:
         """One that is not listed goes in the path if that names it, else the query or the body."""
         if argument in self.arguments:
             return self.arguments[argument]
         if argument in SLOT.findall(self.path):
             return Placement(to="path")
-        return Placement(to="body" if self.method in ("POST", "PUT", "PATCH") else "query")
+        return Placement(to=self.usual_place)
 
 
 class McpConnector(_Connector):

@@ -59,8 +59,6 @@ class Command(BaseCommand):
             raise CommandError(refusal.message) from None
 
     def _import(self, connection: Connection) -> None:
-        if not connection.is_mcp:
-            raise CommandError("An HTTP API's tools come from `handrail catalog import`.")
         plan = import_live(planner=partial(plan_source, source_of(connection), connection.name))
         self.stdout.write("\n".join(report(plan)))
 

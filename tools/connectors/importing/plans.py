@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from pydantic import ValidationError
+
 from tools.catalog import Catalog, Tool
 from tools.connectors.importing.offers import Offer
 from tools.editing.checking import problems_of
 from tools.layers import Fields, Key
-from tools.specs import Kind, ToolSpec
+from tools.specs import Kind, ToolSpec, explain
 
 
-@dataclass
+@dataclass(eq=False)
 class Proposal:
     kind: Kind
     name: str
@@ -40,6 +42,15 @@ class Proposal:
         return {
             name: (old.get(name), new) for name, new in self.fields.items() if old.get(name) != new
         }
+
+    @property
+    def visible_changes(self) -> dict[str, tuple[Any, Any]]:
+        """Without the digest of its source, which changes along with anything else."""
+        changes = dict(self.changes)
+        if sides := changes.pop("connector", None):
+            old, new = (side and {**side, "origin": None} for side in sides)
+            changes |= {"connector": (old, new)} if old != new else {}
+        return changes
 
     @property
     def state(self) -> Literal["new", "changed", "same", "gone"]:
@@ -84,9 +95,17 @@ class Plan:
 
     def skip_unfit(self, doubtful: Collection[Proposal]) -> None:
         """Set aside those of these tools that publishing would refuse."""
-        tools = {found.name: Tool(ToolSpec(**found.after)) for found in self.tools}
-        after = Catalog((self.catalog.tools | tools).values(), ())
-        for proposal in doubtful:
+        tools = dict(self.catalog.tools)
+        for proposal in self.tools if doubtful else ():
+            try:
+                tools[proposal.name] = Tool(ToolSpec(**proposal.after))
+            except ValidationError as error:
+                self._skip(proposal, explain(error))
+        after, left = Catalog(tools.values(), ()), {proposal.key for proposal in self.proposals}
+        for proposal in (proposal for proposal in doubtful if proposal.key in left):
             if problems := [f"{at}: {text}" for at, text in problems_of(proposal.key, after)]:
-                self.skipped.append({"name": proposal.name, "reason": " ".join(problems)})
-                self.proposals.remove(proposal)
+                self._skip(proposal, " ".join(problems))
+
+    def _skip(self, proposal: Proposal, reason: str) -> None:
+        self.skipped.append({"name": proposal.name, "reason": reason})
+        self.proposals.remove(proposal)

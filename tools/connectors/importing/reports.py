@@ -15,8 +15,8 @@ def report(plan: Plan) -> Iterator[str]:
     yield f"Imported {len(plan.tools)} tools and {len(scenes)} scenes."
     yield from (f"Skipped {item['name']}: {item['reason']}" for item in plan.skipped)
     for proposal in plan.proposals:
-        if proposal.state == "changed" and proposal.changes:
-            yield f"Changed {proposal.name}: {', '.join(proposal.changes)}"
+        if proposal.state == "changed" and proposal.visible_changes:
+            yield f"Changed {proposal.name}: {', '.join(proposal.visible_changes)}"
     yield from remarks(plan)
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from tools.catalog import Catalog
 from tools.connectors.addresses import address_problem
-from tools.connectors.connections import all_connections
+from tools.connectors.connections import all_connections, require_legal
 from tools.connectors.importing.of_sources import imported_from
 from tools.connectors.importing.offers import Source
 from tools.connectors.models import Connection
@@ -24,6 +24,7 @@ def target_of(
     address = _address(source, given)
     connections = {connection.name: connection for connection in all_connections()}
     name = name or _name_for(source, address, catalog, connections)
+    require_legal(name)
     if (stored := connections.get(name)) is None:
         return name, {"url": address, **source.auth}
     if stored.is_mcp:

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.errors import Unavailable
+from accounts.errors import Refusal, Unavailable
 from tools.connectors.importing.offers import Offer, Source
 from tools.connectors.mcp.servers import Server, Unreached
 from tools.connectors.models import Connection
@@ -21,6 +21,8 @@ from tools.wording import humanize
 
 def source_of(connection: Connection) -> Source:
     """Ask the server, and note on its connection how that went."""
+    if not connection.is_mcp:
+        raise Refusal("not_mcp", _("This connection is an HTTP API, not an MCP server."))
     row = Connection.objects.filter(pk=connection.pk)
     try:
         server = Server.of(connection)

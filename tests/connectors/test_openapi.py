@@ -1,0 +1,279 @@
+"""Operations as tools."""
+
+import json
+
+import pytest
+
+from tools.catalog import Tool
+from tools.connectors.http.requests import build_request
+from tools.connectors.openapi.document import read_openapi
+from tools.connectors.schemas.converting import MAX_CHARS
+from tools.documents import load_document, parse_document
+from tools.errors import DefinitionError
+from tools.results import dumps
+from tools.specs import ToolSpec
+
+TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
+
+
+def ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def fields(required=(), **properties):
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+def body(schema, kind="application/json", **media):
+    return {"requestBody": {"required": True, "content": {kind: {"schema": schema, **media}}}}
+
+
+def read(operation, path="/a", version="3.0.3", schemas=None, **rest):
+    dialect = "swagger" if version == "2.0" else "openapi"
+    document = {
+        dialect: version,
+        "paths": {path: {"post": operation}},
+        "components": {"schemas": schemas},
+    }
+    return read_openapi(document | rest, "api.json")
+
+
+class Imported:
+    def __init__(self, *args, **kwargs):
+        source = read(*args, **kwargs)
+        assert source.skipped == []
+        self.notes, self.tool = (
+            source.offers[0].notes,
+            Tool(ToolSpec(name="t", **source.offers[0].fields)),
+        )
+        self.parameters = self.tool.spec.parameters
+        self.properties = self.parameters["properties"]
+
+    def accepts(self, **arguments):
+        return self.tool.validators[0].is_valid(arguments)
+
+    def sends(self, **arguments):
+        assert self.accepts(**arguments)
+        self.request = build_request(self.tool.spec.connector, arguments)
+        return self.request.url.raw_path.decode(), self.request.read().decode()
+
+
+def test_one_name_in_three_places():
+    places = [{"name": "id", "in": place, "schema": TEXT} for place in ("query", "path")]
+    places.append({"name": "page[size]", "in": "query", "schema": NUMBER})
+    made = Imported({"parameters": places, **body(fields(id=NUMBER))}, "/a/{id}")
+
+    assert made.sends(id="p", query_id="q", body_id=3, page_size=2) == (
+        "/a/p?id=q&page%5Bsize%5D=2",
+        '{"id": 3}',
+    )
+    assert made.parameters["required"] == ["id"]
+
+
+def test_a_parameter_by_reference_and_one_that_is_only_in_the_path():
+    shared = {"parameters": {"a/b": {"name": "limit", "in": "query", "schema": NUMBER}}}
+    operation = {"parameters": [{"$ref": "#/components/parameters/a~1b"}]}
+    made = Imported(operation, "/a/{orderNumber}", components=shared)
+
+    assert made.sends(orderNumber="7", limit=1)[0] == "/a/7?limit=1"
+    assert made.properties["orderNumber"]["x-grounded"]
+
+
+def test_a_schema_that_contains_itself_is_bounded_and_still_accepts_depth():
+    node = fields(["name"], name=TEXT, children={"type": "array", "items": ref("Node")})
+    made = Imported(body(ref("Node")), schemas={"Node": node})
+
+    assert "$ref" not in json.dumps(made.parameters)
+    assert made.accepts(name="a", children=[{"name": "b", "children": [{"name": "c"}]}])
+    assert not made.accepts(name="a", children=["b"])
+
+
+def test_a_densely_linked_model_is_cut_to_size():
+    links = {f"link_{n}": ref(f"S{n}") for n in range(40)}
+    schemas = {f"S{n}": fields(["sku"], sku=TEXT, **links) for n in range(40)}
+    made = Imported(body(ref("S0")), schemas=schemas)
+
+    assert len(dumps(made.parameters)) <= MAX_CHARS
+    assert made.accepts(sku="a", link_3={"sku": "b", "link_9": {"sku": "c"}})
+    assert not made.accepts(sku="a", link_3={})
+
+
+def test_all_of_is_merged_and_what_is_read_only_is_dropped():
+    base = fields(["id", "name"], id=NUMBER | {"readOnly": True}, name=TEXT)
+    made = Imported(
+        body({"allOf": [ref("Base"), fields(tag=TEXT), {"required": ["tag"]}]}),
+        schemas={"Base": base},
+    )
+
+    assert (list(made.properties), made.parameters["required"]) == (
+        ["name", "tag"],
+        ["name", "tag"],
+    )
+
+
+def test_a_choice_of_bodies_keeps_each_ones_rules():
+    pet = fields(["kind"], kind=TEXT) | {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": {}}
+    cat, dog = (
+        {"allOf": [ref("Pet"), fields([name], **{name: NUMBER})]} for name in ("lives", "tricks")
+    )
+    made = Imported(body(ref("Pet")), schemas={"Pet": pet, "Cat": cat, "Dog": dog})
+
+    assert made.sends(body={"kind": "cat", "lives": 9})[1] == '{"kind": "cat", "lives": 9}'
+    assert not made.accepts(body={"kind": "cat", "lives": 9, "tricks": 1})
+    assert not made.accepts(body={"lives": 9})
+    assert "Of" not in json.dumps(made.parameters).replace("anyOf", "")
+
+
+def test_each_dialects_keywords():
+    given = fields(
+        old=TEXT | {"nullable": True, "enum": [1, "b"]},
+        linked={"nullable": True, "allOf": [ref("Count")]},
+        new={"type": ["integer", "null"], "const": 3},
+        over=NUMBER | {"minimum": 0, "exclusiveMinimum": True, "maximum": 2**63 - 1},
+        code=TEXT | {"pattern": "^(?!x).+$", "x-internal": 1, "example": "x"},
+        tags={"type": "array"},
+        mode=TEXT | {"default": "fast"},
+    )
+    made = Imported(body(given), schemas={"Count": NUMBER})
+
+    assert made.accepts(old=None, linked=None, new=3, over=1) and made.accepts(old="1", linked=2)
+    assert not made.accepts(over=0) and not made.accepts(linked="2")
+    assert made.properties["code"] == TEXT | {"description": "Must match ^(?!x).+$"}
+    assert made.properties["tags"] == {"type": "array", "items": {}}
+    assert made.properties["mode"] == TEXT | {"description": "Default: fast."}
+
+
+@pytest.mark.parametrize(
+    ("given", "value", "sent"),
+    [
+        (body({"type": "array", "items": NUMBER}), [1, 2], "[1, 2]"),
+        (body(TEXT), "a", '"a"'),
+        (body(TEXT, "text/plain"), "a", "a"),
+        (body({"type": "object", "additionalProperties": NUMBER}), {"a": 1}, '{"a": 1}'),
+    ],
+)
+def test_a_body_with_no_fields_is_one_argument(given, value, sent):
+    assert Imported(given).sends(body=value)[1] == sent
+
+
+def test_styles_and_forms():
+    numbers = {"type": "array", "items": NUMBER}
+    listed = [
+        {"name": "a", "in": "query", "schema": numbers, "explode": False},
+        {"name": "b", "in": "query", "schema": numbers},
+        {"name": "c", "in": "query", "content": {"application/json": {"schema": numbers}}},
+    ]
+    encoding = {"meta": {"style": "deepObject"}}
+    form = body(fields(meta=fields(k=TEXT)), "application/x-www-form-urlencoded", encoding=encoding)
+
+    assert Imported({"parameters": listed, **form}).sends(
+        a=[1, 2], b=[1, 2], c=[1], meta={"k": "v"}
+    ) == (
+        "/a?a=1%2C2&b=1&b=2&c=%5B1%5D",
+        "meta%5Bk%5D=v",
+    )
+
+
+def test_version_2_forms_collections_and_credentials():
+    listed = [
+        {"name": "ids", "in": "query", "type": "array", "items": NUMBER},
+        {"name": "text", "in": "formData", "type": "string", "required": True},
+        {
+            "name": "token",
+            "in": "formData",
+            "type": "string",
+            "description": "Authentication token.",
+        },
+        {"name": "X-Shop", "in": "header", "type": "string", "required": True},
+        {"name": "Authorization", "in": "header", "type": "string"},
+    ]
+    schemes = {"key": {"type": "apiKey", "in": "header", "name": "x-shop"}}
+    made = Imported({"parameters": listed}, version="2.0", securityDefinitions=schemes)
+
+    assert list(made.properties) == ["ids", "text"]
+    assert made.sends(ids=[1, 2], text="a b") == ("/a?ids=1%2C2", "text=a+b")
+
+
+def test_an_optional_file_is_left_out():
+    made = Imported(
+        body(fields(note=TEXT, scan=TEXT | {"format": "binary"}), "multipart/form-data")
+    )
+
+    assert list(made.properties) == ["note"]
+    assert "scan is left out" in made.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("operation", "reason"),
+    [
+        (
+            body(fields(["f"], f=TEXT | {"format": "binary"}), "multipart/form-data"),
+            "file upload (f)",
+        ),
+        (body(TEXT, "application/xml"), "XML"),
+        (body(ref("Nothing")), "#/components/schemas/Nothing, which does not exist"),
+        (body({"$ref": "other.yaml#/A"}), "other.yaml, which was not given"),
+        ({"parameters": [{"in": "query"}]}, 'no "name"'),
+        ({"parameters": 5}, "paths./a.post holds a value of the wrong type"),
+    ],
+)
+def test_what_is_skipped_has_its_reason(operation, reason):
+    (skipped,) = read(operation).skipped
+
+    assert skipped["name"] == "post_a"
+    assert reason in skipped["reason"]
+
+
+def test_references_reach_files_in_the_folder_and_nothing_else(tmp_path, shop):
+    (folder := tmp_path / "api" / "parts").mkdir(parents=True)
+    (tmp_path / "outside.yaml").write_text("type: string")
+    (folder / "link.yaml").symlink_to(tmp_path / "outside.yaml")
+    (folder / "pet.yaml").write_text(
+        "Pet: {properties: {a: {$ref: '#/A'}, b: {$ref: ../b.json}}}\nA: {type: boolean}"
+    )
+    (folder.parent / "b.json").write_text(json.dumps(NUMBER))
+    targets = ["parts/pet.yaml#/Pet", "../outside.yaml", "parts/link.yaml", f"{shop.url}/a.json"]
+    paths = {f"/{n}": {"post": body({"$ref": to})} for n, to in enumerate(targets)}
+    (path := folder.parent / "api.json").write_text(
+        json.dumps({"openapi": "3.1.0", "paths": paths})
+    )
+
+    source = read_openapi(load_document(path), path.name, path)
+
+    assert [offer.fields["parameters"]["properties"] for offer in source.offers] == [
+        {"a": {"type": "boolean"}, "b": NUMBER}
+    ]
+    assert ["outside the" in item["reason"] for item in source.skipped] == [True, True, False]
+    assert "never fetched" in source.skipped[2]["reason"]
+    assert shop.requests == []
+
+
+YAML = "a: [NO, 0123, 12:30, 2030-01-01, 1.5, true]\n200: 订单\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_as_people_save_it(encoding):
+    expected = {"a": ["NO", "0123", "12:30", "2030-01-01", 1.5, True], "200": "订单"}
+    as_json = json.dumps(expected, indent=1, ensure_ascii=False)
+
+    for name, text in (("a.YML", YAML), ("a.JSON", as_json)):
+        assert parse_document(text.replace("\n", "\r\n").encode(encoding), name) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "says"),
+    [
+        ("a.json", b'{\n"a": 1,,}', "line 2"),
+        ("a.yaml", b"a: 1\n b: 2", "line 2"),
+        ("a.jsonl", b"{}\n\n{", "line 3"),
+        ("a.yaml", "a: 1\nb: café ok".encode("cp1252"), "line 2 is not UTF-8"),
+        ("a.yaml", b"- " * 100_000, "levels deep"),
+        ("a.json", b"[" * 100_000, "levels deep"),
+        ("a.yaml", b"&a [*a]", "levels deep"),
+        ("a.yaml", b"- &a " + b"x" * 100_000 + b"\n- *a" * 1000, "aliases"),
+    ],
+    ids=range(8),
+)
+def test_a_file_that_cannot_be_read_names_the_cause(name, data, says):
+    with pytest.raises(DefinitionError, match=says):
+        parse_document(data, name)
