@@ -8,6 +8,7 @@ from agent.routing.cues import Message
 from agent.routing.dense import DenseIndex, Mask
 from agent.routing.embedders.embedder import unit
 from agent.routing.embedders.loading import current_loader
+from agent.routing.glossary import meanings
 from agent.routing.lexical import Scores
 from agent.routing.result import MAX_TOOLS, Method
 from agent.routing.scope import Scope
@@ -40,7 +41,7 @@ class Evidence:
     """Whether anything comes so close that the message plainly means it."""
     method: Method
     is_crude: bool
-    """Whether it rests on single words, with no model having read the sentence."""
+    """Whether it is in a language of which only single words were understood."""
 
     def overall(self) -> Scores:
         """The message's scores, raised for what one of its parts asks for."""
@@ -60,7 +61,8 @@ def weigh(
         with current_loader().attempt():
             return _with_meaning(scope, dense, texts, words)
     is_clear = bool(words[0].max() >= DECISIVE)
-    return Evidence(WORDS_ALONE * words, words >= SOME_WORDS, is_clear, "lexical", is_crude=True)
+    is_crude = bool(meanings(message.text))
+    return Evidence(WORDS_ALONE * words, words >= SOME_WORDS, is_clear, "lexical", is_crude)
 
 
 def _words_decide(scope: Scope, words: Scores) -> bool:

@@ -44,7 +44,7 @@ def choose_tools(
     stays = before and scope.scenes[subject.active[0]] in memory.get("active", ())
     if stays and (subject.is_reply or set(_seat(scope, firsts, likely)) <= set(before)):
         return before
-    inside = np.logical_or.reduce(scope.holds[subject.active])
+    inside = np.asarray(scope.holds[subject.active].any(axis=0))
     # A scene that fits is offered whole, so that the list holds for as long as the subject.
     whole = ranked[inside[ranked]] if inside.sum() <= MAX_TOOLS else ranked[:0]
     if inside.sum() >= _FEW:

@@ -16,6 +16,7 @@ from agent.routing.subject import find_subject
 # The drop in score over which a scene's or a tool's part in the next head start falls to 1/e.
 SCENE_FADE = 0.04
 TOOL_FADE = 0.15
+FOUND_SHARE = 0.5
 
 
 def route_message(scope: Scope, text: str, memory: Memory, scene: str) -> Route:
@@ -62,7 +63,9 @@ def search_tools(scope: Scope, query: str, exclude: Container[str]) -> Scored:
     evidence = weigh(scope, Message.bounded(query), thorough=True)
     scores = evidence.overall()[scope.tool_rows]
     found = ((name, score) for name, score in _best(scope.tools, scores) if name not in exclude)
-    return [(name, score) for name, score in found if score > 0][:MAX_TOOLS]
+    # If the best match is already on offer, what is left may have nothing to do with the query.
+    least = max(float(scores.max()) * FOUND_SHARE, 0)
+    return [(name, score) for name, score in found if score > least][:MAX_TOOLS]
 
 
 def _best(names: Sequence[str], scores: Scores) -> Scored:

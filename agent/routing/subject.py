@@ -23,6 +23,7 @@ REPLY_HEAD_START = 0.5
 # The lead that a scene needs in one part of a message, to be taken up beside the best one.
 SECOND_SCENE = 0.15
 TOO_CLOSE = 0.02
+TOO_CLOSE_BY_WORDS = 0.06
 _MOST_OPTIONS = 3
 
 
@@ -82,10 +83,12 @@ def _head_start(message: Message, evidence: Evidence) -> float:
 
 
 def _needs_nothing(message: Message, evidence: Evidence, is_reply: bool) -> bool:
+    if not message.text:
+        return True
     if message.is_pleasantry:
         # Unless the catalog is made for small talk, its closest tool is so by chance.
         return is_reply or not (evidence.is_clear and evidence.fits[0].any())
-    if evidence.fits[0].any() or (not message.has_subject and message.text):
+    if evidence.fits[0].any() or not message.has_subject:
         return False
     return not (is_reply and (message.could_be_a_reply or evidence.fits.any()))
 
@@ -99,7 +102,8 @@ def _second_scene(scope: Scope, evidence: Evidence, alone: Scores, best: int) ->
 
 
 def _rivals(scope: Scope, evidence: Evidence, scores: Scores, before: Scores) -> list[int]:
-    close = np.flatnonzero(scores > scores.max() - TOO_CLOSE)
+    margin = TOO_CLOSE if evidence.method == "embedding" else TOO_CLOSE_BY_WORDS
+    close = np.flatnonzero(scores > scores.max() - margin)
     if not 1 < len(close) <= _MOST_OPTIONS or before[close].max() > 0.5:
         return []
     close = close[scope.scene_scores(evidence.fits[0].astype(np.float32))[close] > 0]

@@ -1,0 +1,1 @@
+"""Routing quality and speed on public data, through `handrail route`."""
