@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Conflict, Refusal, Unavailable
+from admin_console.connectors.access import page
 from admin_console.connectors.connection_form import ConnectionForm
 from admin_console.connectors.refusals import show_on
 from admin_console.pages.frame import admin_member, console_page, flash
@@ -21,6 +22,7 @@ from tools.specs import Kind
 SECTION = "connectors:list"
 
 
+@page
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     tools = Pending.load().catalog.tools.values()
@@ -33,6 +35,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
+@page
 def edit(request: HttpRequest, connection_name: str = "") -> HttpResponse:
     actor = admin_member(request)
     fresh = Connection(name=request.GET.get("name", ""))

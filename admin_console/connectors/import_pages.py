@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 from accounts.errors import Refusal, Unavailable
 from admin_console.catalog.addresses import written
 from admin_console.catalog.diffs import lines_of
+from admin_console.connectors.access import page
 from admin_console.connectors.connection_pages import SECTION
 from admin_console.pages.frame import admin_member, console_page, flash
 from tools.connectors.connections import all_connections, connection_called
@@ -49,6 +50,7 @@ class ImportForm(forms.Form):
     )
 
 
+@page
 def from_file(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     if request.method != "POST":
@@ -70,6 +72,7 @@ def from_file(request: HttpRequest) -> HttpResponse:
     return _step(request, planner)
 
 
+@page
 def from_server(request: HttpRequest, connection_name: str) -> HttpResponse:
     admin_member(request)
     connection = connection_called(connection_name)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from accounts.errors import NotFound, Refusal
+from admin_console.connectors.access import page
 from admin_console.connectors.connection_pages import SECTION
 from admin_console.connectors.refusals import show_on
 from admin_console.connectors.tool_form import ToolForm
@@ -25,6 +26,7 @@ from tools.specs import Kind, Permission, ToolSpec
 _EXAMPLES = {"integer": 1, "number": 1, "boolean": False, "array": [], "object": {}}
 
 
+@page
 def edit(request: HttpRequest, connector_tool: str = "") -> HttpResponse:
     actor, pending = admin_member(request), Pending.load()
     tool = pending.catalog.tools.get(connector_tool)
