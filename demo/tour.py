@@ -69,15 +69,15 @@ def _mended_the_tool() -> bool:
 STEPS = {
     "card": Step(
         _("Decide on a card"),
-        _("Send this, then confirm or reject. Nothing runs until you click."),
+        _("Ask to cancel an order, then confirm or reject. Nothing runs until you click."),
         "sample-customer",
         "home",
         _decided_a_card,
         _("Cancel order {processing}"),
     ),
     "blocked": Step(
-        _("See an invented id blocked"),
-        _("Send this. A bad description makes the model guess a code, which the gate stops."),
+        _("Block an invented id"),
+        _("Ask about a voucher. A bad description has the model guess its code, in vain."),
         "sample-customer",
         "home",
         _had_an_id_blocked,
@@ -85,7 +85,7 @@ STEPS = {
     ),
     "limit": Step(
         _("Reach the retry limit"),
-        _("Beside your orders, switch on “The carrier is down”. Send this until you are queued."),
+        _("Beside your orders, switch on “The carrier is down”. Then keep asking for a parcel."),
         "sample-customer",
         "home",
         _reached_the_limit,
@@ -109,7 +109,7 @@ STEPS = {
         _("Fix the bad tool"),
         _(
             "Under “Needs attention”, edit get_voucher. Replace its example id with a request to "
-            "ask the customer for the code, and publish."
+            "ask the customer for the code. Then review and publish."
         ),
         "sample-admin",
         "dashboard:overview",

@@ -1,13 +1,15 @@
 """Seven checks of whether the catalog is fit for customers."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from django.conf import settings
 from django.db.models import Count
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
+from accounts.roles import Role
 from evals.coverage import coverage
 from insights import attention
 from insights.figures import marked, with_error
@@ -43,15 +45,22 @@ class Facts:
     period: Period
     site: Tally
     versions: dict[str, reading.ByVersion]
-    tools: dict[str, Tool] = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.tools = {name: tool for name, tool in self.catalog.tools.items() if tool.enabled}
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return tools_in_use(self.catalog)
+
+
+def tools_in_use(catalog: Catalog) -> dict[str, Tool]:
+    """Those that are switched on and in a scene."""
+    placed = catalog.allowed(Role.ADMIN)
+    return {name: tool for name, tool in catalog.tools.items() if tool.enabled and name in placed}
 
 
 def _linted(facts: Facts, topic: str) -> Iterator[Problem]:
-    found = (f for f in lint.findings(facts.catalog) if f.kind is Kind.TOOL and f.topic == topic)
-    for finding in sorted(found, key=lambda finding: finding.severity != "warning"):
+    found = [f for f in lint.findings(facts.catalog) if f.kind is Kind.TOOL and f.topic == topic]
+    warned = {finding.name for finding in found if finding.severity == "warning"}
+    for finding in sorted(found, key=lambda finding: finding.name not in warned):
         if finding.name in facts.tools:
             text = f"{finding.message} {finding.advice}"
             yield Problem(text, tool=finding.name, place=finding.place.partition(".")[2])

@@ -20,6 +20,7 @@ from insights.periods import Period
 from insights.rollups.tally import Tally
 from tools.models import CatalogVersion
 
+# In pixels, as _charts.html has them.
 TOP, BOTTOM = 24, 136
 _MOST_DATES = 4
 _CHARTS: list[tuple[Any, tuple[str, ...]]] = [

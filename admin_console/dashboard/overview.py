@@ -15,6 +15,7 @@ from admin_console.dashboard import charts
 from admin_console.dashboard.forms import PRESETS, OverviewForm
 from admin_console.dashboard.showing import Scope, in_words
 from admin_console.pages.frame import admin_member, console_page
+from agent.moves import MOVES
 from insights import attention, costs, overviews
 from insights.figures import FIGURES
 from insights.rollups import reading
@@ -110,7 +111,8 @@ def _concern(concern: attention.Concern, scope: Scope, catalog: Catalog) -> dict
 def _row(name: str, tally: Tally, scope: Scope, catalog: Catalog) -> dict[str, Any]:
     own = scope.of_tool(name)
     cells = [own.show(figure, tally) for figure in FIGURES]
-    return {"name": name, "is_in_catalog": name in catalog.tools, "cells": cells}
+    note = _("Built in") if name in MOVES else _("Not in the catalog")
+    return {"name": name, "note": "" if name in catalog.tools else note, "cells": cells}
 
 
 def _errors(total: Tally, scope: Scope) -> list[tuple[str, str, str]]:

@@ -40,7 +40,7 @@ def readiness(request: HttpRequest) -> HttpResponse:
     context = {
         "results": results,
         "passed": sum(not result["count"] for result in results),
-        "has_tools": any(tool.enabled for tool in catalog.tools.values()),
+        "has_tools": bool(checks.tools_in_use(catalog)),
         "days": checks.DAYS,
     }
     return console_page(request, "console/dashboard/readiness.html", "dashboard:readiness", context)

@@ -77,7 +77,7 @@ def _steps(state: RollupState, *, verify: bool) -> Iterator[bool]:
     while state.counted_until < goal:
         until = _end_of_batch(state.counted_until, goal)
         count = count_period(state.counted_until, until)
-        store(state, count, recounted=Q(pk__in=[]), counted_until=until)
+        store(state, count, counted_until=until)
         yield True
     if verify:
         yield from _verify(state)

@@ -16,6 +16,7 @@ from insights.rollups.tally import Tally
 # Raise this when a count is added or changes its meaning.
 _FORMAT = 1
 
+_NONE = Q(pk__in=[])
 _Key = tuple[Block, str | None, int]
 
 
@@ -34,8 +35,8 @@ def start_again(state: RollupState) -> None:
         OpenCall.objects.all().delete()
 
 
-def store(state: RollupState, count: Count, *, recounted: Q, **changes: object) -> None:
-    """`recounted` finds the open calls that `count` has seen afresh."""
+def store(state: RollupState, count: Count, *, recounted: Q = _NONE, **changes: object) -> None:
+    """`recounted` finds the open calls that `count` has seen afresh, and may have found closed."""
     # Worked out first, because on SQLite every turn waits for the transaction.
     totals = _by_block(count)
     replaced = _add_stored(totals)
@@ -48,7 +49,7 @@ def store(state: RollupState, count: Count, *, recounted: Q, **changes: object) 
         _advance(state, **changes)
         Rollup.objects.filter(pk__in=replaced).delete()
         Rollup.objects.bulk_create(rows, batch_size=1000)
-        OpenCall.objects.filter(recounted).delete()
+        OpenCall.objects.filter(recounted | Q(pk__in=[c.pk for c in count.still_open])).delete()
         OpenCall.objects.bulk_create(count.still_open, batch_size=1000)
 
 
@@ -72,7 +73,7 @@ def _add_stored(totals: dict[_Key, Tally]) -> list[int]:
     starts = defaultdict(set)
     for block, _tool, _version in totals:
         starts[block.days].add(block.start)
-    blocks = reduce(or_, (Q(days=days, start__in=at) for days, at in starts.items()), Q(pk__in=[]))
+    blocks = reduce(or_, (Q(days=days, start__in=at) for days, at in starts.items()), _NONE)
     tools = Q(tool__in={tool for _block, tool, _version in totals}) | Q(tool=None)
     columns = ("id", "days", "start", "tool", "version", "counts", "times")
     replaced = []

@@ -34,7 +34,6 @@ def test_a_sample_customer_sees_their_order_change(visit, new_site, model):
 
     model.will_call("cancel_order", order_id="ORD-1005")
     model.will_say("It is cancelled.")
-    tab.page.get_by_role("radio", name="Orders").check()
     tab.button("Cancel order ORD-1005").click()
     tab.button("Confirm").click()
     tab.sees_reply("It is cancelled.")

@@ -87,7 +87,6 @@ def test_the_carrier_switch_leads_to_a_person(visit, new_site, model):
     tab = visit(site).picks_account("sample-customer")
     tab.page.get_by_role("switch", name="The carrier is down").check()
     question = tab.page.locator("#carrier-hint strong").inner_text()
-    tab.page.get_by_role("radio", name="Orders").check()
 
     # Like the local model, which makes one call for each message.
     for asked in range(1, 4):
