@@ -70,6 +70,7 @@ def test_a_tool_is_tried_through_the_gate_its_card_and_the_worker(visit, site, a
     expect(outcome).to_contain_text("UNGROUNDED_IDENTIFIER")
     tab.button("Run").click()
     expect(tab.cards).to_contain_text("2 x Mug")
+    page.wait_for_load_state()
     assert site.ledger(admin) == []
 
     tab.button("Confirm").click()

@@ -14,6 +14,10 @@ if (editor) {
   const showAgain = () => showState(editor, editor.dataset.state ?? "saved");
   showAgain();
   editor.addEventListener("input", ({ target }) => target.name && noteEdit());
+  // Text may be typed before the scripts are ready, or be put back by the browser after Back.
+  window.addEventListener("pageshow", () => {
+    if ([...editor.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue)) noteEdit();
+  });
   editor.addEventListener("submit", () => showState(editor, "saved"));
   editor.addEventListener("htmx:afterSwap", showAgain);
   // A browser cannot point at a wrong value that is folded away.
