@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack
 from typing import Any
 
@@ -22,6 +23,7 @@ def main() -> None:
     options = parser.parse_args()
     with ExitStack() as stack:
         postgres, _redis, variables = production_servers(stack)
+        variables["HANDRAIL_DATA_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
         results = []
         for name, size in (("small", _SMALL), ("large", (options.calls, options.tools))):
             print(f"Seeding {size[0]:,} calls and {size[1]:,} tools.", file=sys.stderr)

@@ -12,6 +12,7 @@ from benchmarks.console.history import RARE_CODE
 from benchmarks.console.seed import ADMIN
 from insights.calls.search import Cursor
 from tools.models import ToolCall
+from tools.models.calls import WITH_ERROR
 
 _BUSIEST = "shop_order_get"
 _FILTERS = [
@@ -50,6 +51,10 @@ _FILTERS = [
     f"order=slowest&tool_name={_BUSIEST}",
 ]
 _OTHERS = [
+    "/console/?period=24h",
+    "/console/?period=90d",
+    "/console/?first=<long_ago>&sort=p95",
+    f"/console/?period=90d&tool={_BUSIEST}",
     "/console/turns/?ended=failed",
     "/console/turns/?customer=person7",
     "/console/turns/<conversation_id>/<turn_id>/?step=call-<call_id>",
@@ -84,7 +89,13 @@ def _routes(patterns: list[Any], prefix: str = "/") -> Iterator[str]:
 
 def _values() -> dict[str, object]:
     calls = ToolCall.objects.order_by("-created_at")
-    call = calls.filter(result_truncated=True)[0]
+    # The same kind on both sites, so that their queries compare: a fourth turn that went well.
+    shortened = calls.filter(result_truncated=True, message_position=10)[:50]
+    call = next(
+        each
+        for each in shortened
+        if not calls.filter(WITH_ERROR, conversation=each.conversation_id, turn_id=each.turn_id)
+    )
     now = timezone.now()
     return {
         "call_id": call.id,
