@@ -1,30 +1,70 @@
 """What a command needs in place before it can work."""
 
 import gc
+import logging
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from tools.catalog import Catalog
 from tools.catalog_store import current_catalog, store_declarations
 from tools.errors import DefinitionError
 from tools.registry import load_modules, registry
 
+logger = logging.getLogger(__name__)
+
 # Any number will do, so long as every process uses the same one.
 _MIGRATION_LOCK = 0x68616E64
+_LOCK_SECONDS, _RETRY_SECONDS = 1, 3
+_LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
+_OPEN_FILES = 65_536
 
 
 def prepare_database() -> None:
     """Migrate, one process at a time."""
     with _migration_lock():
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        loader = executor.loader
+        unknown = set(loader.applied_migrations) - set(loader.graph.nodes)
+        if newer := sorted(".".join(key) for key in unknown if key[0] in loader.migrated_apps):
+            logger.warning(
+                "A newer release has migrated this database (%s), so this one may fail on it. "
+                "Upgrade, or restore a backup from before.",
+                ", ".join(newer),
+            )
+        if executor.migration_plan(loader.graph.leaf_nodes()):
+            _migrate()
+
+
+def _migrate() -> None:
+    while True:
+        try:
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            return
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlstate", None) not in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
+                raise
+            logger.warning("A migration is waiting for a table that is in use, as by a backup.")
+            time.sleep(_RETRY_SECONDS)
+
+
+def allow_many_sockets() -> None:
+    """A service usually starts with room for 1,024 open files, and may ask for more."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if most == resource.RLIM_INFINITY else min(most, _OPEN_FILES)
+        if 0 <= now < wanted:
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def load_tools() -> None:
@@ -50,6 +90,22 @@ def stored_catalog() -> Catalog:
 
 
 @contextmanager
+def sole_use_of_data_dir() -> Iterator[None]:
+    if not settings.EMBEDDED:
+        yield
+        return
+    try:
+        lock = FileLock(settings.DATA_DIR / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another server is using {settings.DATA_DIR}. Stop it, set HANDRAIL_DATA_DIR to "
+            "another folder, or use PostgreSQL and Redis to run several."
+        ) from None
+    with lock:
+        yield
+
+
+@contextmanager
 def _migration_lock() -> Iterator[None]:
     if settings.EMBEDDED:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
@@ -59,7 +115,10 @@ def _migration_lock() -> Iterator[None]:
         return
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        # While a migration waits for a table, the running servers' queries wait behind it.
+        cursor.execute(f"SET lock_timeout = '{_LOCK_SECONDS}s'")
         try:
             yield
         finally:
+            cursor.execute("RESET lock_timeout")
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])

@@ -1,6 +1,8 @@
+import os
 import signal
 import socket
 import threading
+import uuid
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,19 +14,26 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.urls import get_resolver
-from filelock import FileLock, Timeout
 
 from accounts.first_admin import issue_setup_secret
 from agent.model.endpoints import endpoints_in_force
 from agent.routing import router
+from config import environment, health
 from config.asgi import application
 from config.celery import app
 from config.http import MAX_BODY_BYTES
-from config.startup import load_tools, prepare_database, settle_heap
+from config.startup import (
+    allow_many_sockets,
+    load_tools,
+    prepare_database,
+    settle_heap,
+    sole_use_of_data_dir,
+)
 from evals.publishing import check_deploy
 from evals.runs.queue import QUEUE
 from evals.runs.worker import taking_runs
 from tools.catalog_store import current_catalog, store_declarations
+from tools.dispatch import dispatch
 from tools.registry import registry
 from tools.supervisor import supervisor
 
@@ -45,22 +54,27 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        drain = environment.count("HANDRAIL_DRAIN", 0, least=0)
+        allow_many_sockets()
         with ExitStack() as stack:
-            if settings.EMBEDDED:
-                stack.enter_context(_sole_use_of_data_dir())
-            listener = stack.enter_context(_listen(host, port))
+            stack.enter_context(sole_use_of_data_dir())
+            listener = stack.enter_context(_bind(host, port))
             load_tools()
             prepare_database()
             self.deploy()
             router.warm(current_catalog())
             if settings.EMBEDDED:
                 stack.enter_context(_embedded_worker())
+            get_resolver().check()  # Loads the views now, rather than in the first request.
+            # Until now connections were refused, so that a proxy took them to another process.
+            with _explained(host, port):
+                listener.listen()
             settings.SITE_URL = _address(host, listener).rstrip("/")
             stack.enter_context(self.alongside(f"{settings.SITE_URL}/"))
             if settings.EMBEDDED:  # Only now, as the demo has just chosen its model.
                 stack.enter_context(taking_runs())
             connection.close()
-            _run(application, listener)
+            _run(application, listener, drain)
 
     def deploy(self) -> None:
         check_deploy(store_declarations(registry))
@@ -83,8 +97,13 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-def _run(application: Any, listener: socket.socket) -> None:
-    get_resolver().check()  # Loads the views now, rather than in the first request.
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        health.stopping.set()
+        await super().shutdown(sockets)
+
+
+def _run(application: Any, listener: socket.socket, drain: int) -> None:
     settle_heap()
     config = uvicorn.Config(
         application,
@@ -94,18 +113,33 @@ def _run(application: Any, listener: socket.socket) -> None:
         server_header=False,
         ws_max_size=MAX_BODY_BYTES,
         ws_per_message_deflate=False,
+        # Longer than a proxy's usual minute, or it might send a request just as we hang up.
+        timeout_keep_alive=75,
+        timeout_lame_duck=drain,
         timeout_graceful_shutdown=5,
     )
     # Uvicorn raises the signal again once it has stopped, and the worker has yet to be waited for.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+@contextmanager
+def _bind(host: str, port: int) -> Iterator[socket.socket]:
+    with ExitStack() as stack:
+        with _explained(host, port):
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            listener = stack.enter_context(socket.socket(family))
+            if os.name == "posix":  # On Windows it would let two servers share the port.
+                listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind((host, port))
+        yield listener
+
+
+@contextmanager
+def _explained(host: str, port: int) -> Iterator[None]:
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        yield
     except (OSError, OverflowError) as error:
         raise CommandError(
             f"Cannot listen on {host}:{port}: {error}. Try another --port."
@@ -116,19 +150,6 @@ def _address(host: str, listener: socket.socket) -> str:
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
     return f"{settings.PUBLIC_URL or f'http://{name}:{listener.getsockname()[1]}'}/"
-
-
-@contextmanager
-def _sole_use_of_data_dir() -> Iterator[None]:
-    try:
-        lock = FileLock(settings.DATA_DIR / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise CommandError(
-            f"Another server is using {settings.DATA_DIR}. Stop it, set HANDRAIL_DATA_DIR to "
-            "another folder, or use PostgreSQL and Redis to run several."
-        ) from None
-    with lock:
-        yield
 
 
 @contextmanager
@@ -146,5 +167,7 @@ def _embedded_worker() -> Iterator[None]:
     finally:
         # An exit status, which is how Celery is asked to stop.
         celery.worker.state.should_stop = 0  # type: ignore[assignment]
-        thread.join()
+        while thread.is_alive():
+            dispatch(uuid.uuid4())  # Of no call. An idle worker would look up only every 2 s.
+            thread.join(0.05)
         supervisor.drain()
