@@ -9,10 +9,10 @@ from django.views.decorators.http import require_safe
 
 from admin_console.pages.frame import admin_member, console_page, listing_asked
 from admin_console.routing.entries import SECTION, Entry
-from agent.routing.confusions import find_confusions
+from agent.routing.confusions import drafted_confusions
 from agent.routing.models import Miss
 from agent.routing.real_messages import recent_misses
-from agent.routing.status import embedder_status
+from agent.routing.status import State, embedder_status
 from tools.catalog import Catalog
 from tools.catalog_store import current_catalog
 from tools.editing.pending import Pending
@@ -43,10 +43,12 @@ def confusions(request: HttpRequest) -> HttpResponse:
 @require_safe
 def confusions_found(request: HttpRequest) -> HttpResponse:
     admin_member(request)
-    catalog = Pending.load().catalog
-    context: dict[str, Any] = {"status": embedder_status(catalog, even_if_small=True)}
-    if not context["status"].is_busy:
-        context["findings"] = findings = find_confusions(catalog)
+    pending = Pending.load()
+    status = embedder_status(pending.catalog, even_if_small=True)
+    context: dict[str, Any] = {"status": status}
+    if not status.is_busy:
+        findings = drafted_confusions(pending, by_meaning=status.state is State.READY)
+        context["findings"] = findings
         context["confusions"] = [
             (Entry(*found.meant), found.got and Entry(*found.got), found.examples)
             for found in findings.confusions[:_MOST_CONFUSIONS]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from agent.routing.terms import spell_out
 from tools.catalog import Tool
 from tools.identifiers import looks_like_identifier
+from tools.schema import GROUNDED
 from tools.specs import Permission
 from tools.workflows import steps_of
 
@@ -22,10 +23,19 @@ def declared(name: str, usable: Mapping[str, Tool]) -> list[str]:
     return found[1:]
 
 
+def identifiers_of(tool: Tool) -> list[str]:
+    """The identifiers that a call to it must have."""
+    properties = tool.spec.parameters.get("properties", {})
+    marked = {
+        name for name, node in properties.items() if isinstance(node, dict) and node.get(GROUNDED)
+    }
+    return [name for name in _required(tool) if name in marked or looks_like_identifier(name)]
+
+
 def lookups(name: str, neighbours: Mapping[str, Tool]) -> list[str]:
     """For each identifier that it needs, a read that finds one: `list_orders` for `order_id`."""
     found = []
-    for needed in filter(looks_like_identifier, _required(neighbours[name])):
+    for needed in identifiers_of(neighbours[name]):
         # A bare `id` is that of what the tool's name ends in.
         thing = _nouns(needed)[-2:-1] or (_nouns(name)[-1:] if needed in ("id", "ids") else [])
         fitting = [tool for tool in neighbours.values() if thing and _finds(tool, thing[0])]

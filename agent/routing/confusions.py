@@ -9,6 +9,8 @@ from accounts.roles import Role
 from agent.routing import router
 from agent.routing.usable import usable_tools
 from tools.catalog import Catalog
+from tools.catalog_store import current_state
+from tools.editing.pending import Pending
 from tools.layers import Key
 from tools.specs import Kind, Spec
 
@@ -36,6 +38,18 @@ class Findings:
     @property
     def right(self) -> int:
         return self.tried - sum(len(found.examples) for found in self.confusions)
+
+
+_latest: tuple[object, Findings] | None = None
+
+
+def drafted_confusions(pending: Pending, *, by_meaning: bool) -> Findings:
+    """Worked out again only when the catalog, its drafts or the embedder's state has changed."""
+    global _latest
+    key, latest = (current_state().stamp, pending.digest, by_meaning), _latest
+    if latest is None or latest[0] != key:
+        _latest = latest = key, find_confusions(pending.catalog)
+    return latest[1]
 
 
 def find_confusions(catalog: Catalog) -> Findings:

@@ -30,6 +30,7 @@ _BREAKS = re.compile(
     r"(?<=[.?!;])\s|\n|[。？！；]|\b(?:and|also|as well as)\b|另外|还有|顺便|然后|并且|同时|，再",
     re.IGNORECASE,
 )
+_IDENTIFIER = re.compile(r"#\d{3,}|\b[A-Za-z]{1,5}[-_]?\d{3,}", re.ASCII)
 _LONGEST_ANSWER = 5
 
 
@@ -47,7 +48,11 @@ class Message:
 
     @cached_property
     def has_subject(self) -> bool:
-        return has_subject(_PLEASANTRIES.sub(" ", self.text))
+        return has_subject(_PLEASANTRIES.sub(" ", _IDENTIFIER.sub(" ", self.text)))
+
+    @cached_property
+    def has_identifier(self) -> bool:
+        return bool(_IDENTIFIER.search(self.text))
 
     @property
     def is_pleasantry(self) -> bool:

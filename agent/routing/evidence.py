@@ -25,6 +25,10 @@ CLEAR = 0.35
 # Words settle a small catalog's scene if they score this, and no other scene a share of it.
 DECISIVE = 0.9
 RIVAL_SHARE = 0.4
+# In one scene of this many tools, all that is left to choose is which few to leave out.
+MOSTLY_OFFERED = 12
+# What a tool that takes an identifier gains when the message holds one, such as `ORD-1004`.
+IDENTIFIER = 0.2
 # A longer message's vector is made from those of its parts, which halves its cost.
 LONG = 250
 PARTS_SHARE = 0.5
@@ -54,18 +58,28 @@ def weigh(
     scope: Scope, message: Message, *, words_only: bool = False, thorough: bool = False
 ) -> Evidence:
     """Unless `thorough`, the embedder is spared where words leave it nothing to decide."""
+    evidence = _from_the_text(scope, message, words_only, thorough)
+    if message.has_identifier:
+        evidence.scores[:] += IDENTIFIER * scope.takes_identifier
+        evidence.fits[0] |= scope.takes_identifier
+    return evidence
+
+
+def _from_the_text(scope: Scope, message: Message, words_only: bool, thorough: bool) -> Evidence:
     texts = [message.text, *message.parts]
     words = np.array([scope.index.lexical.scores(text) for text in texts]) * scope.mask
+    is_crude = bool(meanings(message.text))
     dense = scope.index.dense()
-    if dense and not words_only and (thorough or not _words_decide(scope, words)):
+    if dense and not words_only and (thorough or is_crude or not _words_decide(scope, words)):
         with current_loader().attempt():
             return _with_meaning(scope, dense, texts, words)
     is_clear = bool(words[0].max() >= DECISIVE)
-    is_crude = bool(meanings(message.text))
     return Evidence(WORDS_ALONE * words, words >= SOME_WORDS, is_clear, "lexical", is_crude)
 
 
 def _words_decide(scope: Scope, words: Scores) -> bool:
+    if len(scope.scenes) == 1 and len(scope.tools) <= MOSTLY_OFFERED:
+        return bool(words[0].max() >= 2 * SOME_WORDS)
     if len(words) > 1 or len(scope.tools) > 2 * MAX_TOOLS or words.max() < DECISIVE:
         return False
     scenes = np.sort(scope.scene_scores(words[0]))

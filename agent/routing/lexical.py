@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.routing.documents import Document
-from agent.routing.terms import terms
+from agent.routing.terms import is_unspaced, terms
 
 Scores = NDArray[np.floating[Any]]
 
 # What a term counts for in the arguments or in one example, beside 1 in the summary.
 ARGUMENTS = 0.5
 EXAMPLE = 0.25
+# Most pairs of characters are not words, so one example that has them says less.
+UNSPACED_EXAMPLE = 0.08
 SATURATION = 0.5
 # How far a long document is marked down, and a long message.
 LENGTH = 0.5
@@ -29,7 +31,10 @@ class LexicalIndex:
         found: list[int] = []
         texts = []
         for row, document in enumerate(documents):
-            examples = ((example, EXAMPLE) for example in document.examples)
+            examples = (
+                (text, UNSPACED_EXAMPLE if is_unspaced(text) else EXAMPLE)
+                for text in document.examples
+            )
             for text, weight in ((document.summary, 1), (document.arguments, ARGUMENTS), *examples):
                 own = terms(text)
                 found += map(numbers.__getitem__, own)

@@ -28,6 +28,10 @@ class Scope:
         self.scene_rows = own_rows + len(catalog.tools)
         self.mask = np.zeros(len(index.documents), bool)
         self.mask[self.tool_rows] = self.mask[self.scene_rows] = True
+        self.takes_identifier = np.zeros_like(self.mask)
+        self.takes_identifier[self.tool_rows] = [
+            bool(companions.identifiers_of(tool)) for tool in usable.values()
+        ]
         self.holds = np.zeros((len(scenes), len(usable)), bool)
         """For each scene and tool, whether the one lists the other."""
         for at, scene in enumerate(scenes):

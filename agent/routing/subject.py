@@ -14,7 +14,7 @@ from tools.specs import GENERAL_SCENE
 
 # The head start of the subject so far, and what the message multiplies it by.
 HEAD_START = 0.08
-WEAK_EVIDENCE = 3.8
+WEAK_EVIDENCE = 4.5
 POINTS_BACK = 1.4
 ASKS_ANEW = 0.1
 # What a message with no subject of its own counts for, and the head start against it.

@@ -46,6 +46,10 @@ def words(text: str) -> list[str]:
     return _RUNS.findall(text.casefold())
 
 
+def is_unspaced(text: str) -> bool:
+    return bool(_IS_UNSPACED.search(text))
+
+
 def has_subject(text: str) -> bool:
     """False for `1042`, `yes please` and `the second one`."""
     return any(len(word) > 1 and word not in _FILLERS for word in words(text)) or bool(

@@ -149,6 +149,16 @@ def test_in_a_large_scene_the_lookup_comes_with_the_tool_that_needs_its_identifi
     assert router.route(catalog, "customer", "terminate my cover").offered == []
 
 
+def test_an_identifier_speaks_for_the_tools_that_take_one():
+    needs = {"type": "object", "properties": {"order_id": {}}, "required": ["order_id"]}
+    catalog = shop(redirect_order={"parameters": needs})
+
+    assert after("Is XY-1005 coming?").decision == "none"
+    assert after("Is XY-1005 coming?", catalog=catalog).decision == "offer"
+    assert after("change the address of #1005", catalog=catalog).active == ["orders"]
+    assert after("a broken item", "XY-1005", catalog=catalog).active == ["returns"]
+
+
 def test_a_scene_with_no_tools_can_be_the_subject():
     hours = SceneSpec(name="hours", description="When the shop opens and closes.")
     catalog = Catalog(SHOP.tools.values(), [*SHOP.scenes.values(), hours])

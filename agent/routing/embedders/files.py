@@ -29,8 +29,7 @@ def find_files(name: str) -> ModelFiles:
         raise EmbedderError(_("There is no folder %(name)s.") % {"name": name})
     else:
         # What was downloaded before is used without asking the hub.
-        files = _collect(partial(_from_hub, name, offline=True))
-        files = files or _collect(partial(_from_hub, name, offline=False))
+        files = _collect(partial(_downloaded, name)) or _download(name)
     if files is None:
         message = _("%(name)s does not hold both tokenizer.json and model.onnx.")
         raise EmbedderError(message % {"name": name})
@@ -45,19 +44,26 @@ def _collect(find: Callable[[str], Path | None]) -> ModelFiles | None:
     return ModelFiles(weights, tokenizer, pooling) if weights and tokenizer else None
 
 
-def _from_hub(name: str, file: str, *, offline: bool) -> Path | None:
-    import httpx2
-    from huggingface_hub import errors, hf_hub_download
+def _downloaded(name: str, file: str) -> Path | None:
+    from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(name, file, local_files_only=offline))
-    except errors.RemoteEntryNotFoundError:
+        return Path(hf_hub_download(name, file, local_files_only=True))
+    except (OSError, ValueError):
         return None
+
+
+def _download(name: str) -> ModelFiles | None:
+    import httpx2
+    from huggingface_hub import HfApi, errors, hf_hub_download
+
+    try:
+        # Only listed files are asked for: a mirror may refuse any other, as if the hub were down.
+        listed = HfApi().list_repo_files(name)
+        return _collect(lambda file: Path(hf_hub_download(name, file)) if file in listed else None)
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         message = _("There is no %(name)s on this machine or on the hub.")
     except (OSError, httpx2.HTTPError):
-        if offline:
-            return None
         message = _(
             "%(name)s could not be downloaded. Check the network and that HF_HOME can be "
             "written to, or set HANDRAIL_EMBEDDER to a folder that holds the model."
