@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from agent import asking
 from agent.lease import Lease
-from agent.routing import router
+from agent.routing import companions, router
 from agent.routing.models import Miss
 from agent.steps import Step
 from conversations.models import Author
@@ -16,6 +17,7 @@ from tools.wording import scene_title
 
 _MISS_TEXT = 500
 _FOUND_AT_ONCE = 5
+_RIVALS, _RIVAL_MARGIN = 3, 0.1
 
 
 async def refocus(lease: Lease, step: Step) -> None:
@@ -45,6 +47,8 @@ async def refocus(lease: Lease, step: Step) -> None:
         kept = focus.found if route.scene in focus.scenes else []
         focus.scenes, focus.offered, focus.found = route.active, route.offered, []
         focus.scores = {name: round(score, 4) for name, score in route.tools}
+        if settings.NARROW_OFFER:
+            focus.offered, kept = _likeliest(lease, route), []
         widen(lease, kept)
     if chosen:
         step.rows.append(_miss(lease, Miss.Kind.CLARIFIED, chosen=chosen))
@@ -80,6 +84,14 @@ def widen(lease: Lease, names: Iterable[str]) -> None:
     staying = by_score[: router.MAX_TOOLS - len(new)]
     focus.offered = [*(name for name in focus.offered if name in staying), *new]
     focus.found = [name for name in (*focus.found, *new) if name in focus.offered]
+
+
+def _likeliest(lease: Lease, route: router.Route) -> list[str]:
+    """For a model that takes the first tool which half fits: the best and its rivals, in order."""
+    best = max((score for _name, score in route.tools), default=0)
+    rivals = [name for name, score in route.tools[:_RIVALS] if score >= best - _RIVAL_MARGIN]
+    needed = (other for name in rivals for other in companions.declared(name, lease.catalog.tools))
+    return list(dict.fromkeys([*rivals, *needed]))[: router.MAX_TOOLS]
 
 
 def _was_missed(lease: Lease, call: ToolCall) -> bool:

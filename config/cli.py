@@ -25,6 +25,8 @@ usage: handrail COMMAND [--help]
   route       show the scene and tools that messages would get
   eval        run eval cases
   user        export or erase all that is held about a customer
+  backup      copy the embedded set-up's data, even while it is serving
+  restored    after restoring a backup, keep writes from being done twice
   replay      put recorded conversations through the gate
 
 Any other word is a Django management command; `handrail help` lists them."""

@@ -82,6 +82,7 @@ FALLBACK_MODEL = {
 # Turns, tools and cards.
 
 TOOL_MODULES = [*(["demo.tools"] if DEMO else []), *env.names("HANDRAIL_TOOLS")]
+NARROW_OFFER = env.choice("HANDRAIL_OFFER", ("wide", "narrow"), "wide") == "narrow"
 MAX_TURNS = env.count("HANDRAIL_MAX_TURNS", 250)
 TURN_WAIT = env.seconds("HANDRAIL_TURN_WAIT", 60)
 MAX_ROUNDS = env.count("HANDRAIL_MAX_ROUNDS", 6)

@@ -53,6 +53,7 @@ class LocalModel:
             "OPENAI_BASE_URL": f"http://{HOST}:{self._port}/v1",
             "OPENAI_API_KEY": self._key,
             "HANDRAIL_MODEL": model_name(self._source),
+            "HANDRAIL_OFFER": "narrow",
             "HANDRAIL_MODEL_API": "chat",
             "HANDRAIL_CONTEXT_TOKENS": str(CONTEXT_TOKENS),
             "HANDRAIL_MODEL_TIMEOUT": str(CALL_SECONDS),

@@ -10,7 +10,7 @@ from pydantic import Field
 from demo.ledger import Outdated
 from demo.lookup import find_order
 from demo.models import ADDRESS_LENGTH, Order, OrderStatus, Refund, dollars
-from tools import ToolContext, ToolError
+from tools import Grounded, ToolContext, ToolError
 
 OrderId = Annotated[str, Field(title=_("Order"), description="The order number.")]
 ProductName = Annotated[
@@ -24,6 +24,7 @@ Address = Annotated[
         min_length=5,
         max_length=ADDRESS_LENGTH,
     ),
+    Grounded(),
 ]
 
 NEXT_STEP = {
