@@ -90,7 +90,7 @@ def _text(field: str, value: Any) -> list[str]:
 def _item(field: str, value: Any) -> str:
     if field == "raises":
         condition = f"{value['argument']} {labels.COMPARISONS[value['when']]} {value['value']}"
-        return f"{condition} → {labels.LEVELS[value['level']]}. {value['reason']}".strip()
+        return f"{condition.strip()} → {labels.LEVELS[value['level']]}. {value['reason']}".strip()
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -72,8 +72,11 @@ def preview(request: HttpRequest, tool_name: str) -> HttpResponse:
 
 
 def _preview(shown: Tool, catalog: Catalog) -> dict[str, Any]:
+    same: dict[str, list[lint.Finding]] = {}
+    for finding in lint.findings_for(shown, catalog):
+        same.setdefault(finding.message, []).append(finding)
     return {
-        "findings": [(place_label(f.place), f) for f in lint.findings_for(shown, catalog)],
+        "findings": [([place_label(f.place) for f in group], group[0]) for group in same.values()],
         "definition": indented(shown.definition),
         "tokens": shown.tokens,
         "words": length(shown.spec.description),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
@@ -62,15 +62,7 @@ def sidebar_for(user: User) -> tuple[list[Group], dict[str, int]]:
     if user.role == Role.ADMIN:
         groups |= _CONSOLE
         counts["drafts"] = Draft.objects.count()
-    shown = [
-        (heading, [(x, url, counts.get(x.counter, 0)) for x in links if (url := _address(x))])
+    return [
+        (heading, [(link, reverse(link.name), counts.get(link.counter, 0)) for link in links])
         for heading, links in groups.items()
-    ]
-    return [group for group in shown if group[1]], counts
-
-
-def _address(link: Link) -> str:
-    try:
-        return reverse(link.name)
-    except NoReverseMatch:
-        return ""
+    ], counts
