@@ -1,26 +1,15 @@
-"""Carries hints to every web process: directly within this one, over Redis to the others."""
+"""Carries hints to every web process: directly within this one, over Redis to the others.
+
+The relay is imported on first use, as Redis's client is slow to load and most commands need none.
+"""
 
 import asyncio
-import logging
-import uuid
 from collections.abc import Callable
-from functools import cache
 
-import orjson
-import redis
-import redis.asyncio
 from django.conf import settings
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-from conversations.hints import Change, Delta, Hint
+from conversations.hints import Hint
 from conversations.models import Conversation
-
-logger = logging.getLogger(__name__)
-
-# A web process sends its hints in batches, so its Redis traffic does not grow with its streams.
-_BATCH_SECONDS = 0.025
-_ORIGIN = uuid.uuid4().bytes
 
 
 class Listener:
@@ -31,65 +20,21 @@ class Listener:
     def __init__(self, deliver: Callable[[Hint, Conversation | None], None]) -> None:
         self.loop = asyncio.get_running_loop()
         self._deliver = deliver
-        self._outbox: list[Hint] = []
-        self._filled = asyncio.Event()
-        # Nothing is sent while no other web process listens. Each says so when it arrives.
-        self._arrivals = self._arrivals_when_alone = 0
+        self._relay = None
+        if settings.REDIS_URL:
+            from conversations.relay import Relay
+
+            self._relay = Relay(lambda hint: deliver(hint, None))
         Listener.current = self
 
     def send(self, hint: Hint, leased: Conversation | None) -> None:
         self._deliver(hint, leased)
-        if self._arrivals != self._arrivals_when_alone:
-            self._outbox.append(hint)
-            self._filled.set()
+        if self._relay:
+            self._relay.send(hint)
 
     async def run(self) -> None:
-        if settings.REDIS_URL:
-            client = redis.asyncio.from_url(
-                settings.REDIS_URL, socket_connect_timeout=2, socket_keepalive=True
-            )
-            async with client:
-                await asyncio.gather(self._receive(client), self._flush(client))
-
-    async def _flush(self, client: redis.asyncio.Redis) -> None:
-        while await self._filled.wait():
-            await asyncio.sleep(_BATCH_SECONDS)
-            self._filled.clear()
-            batch, self._outbox = self._outbox, []
-            arrivals = self._arrivals
-            try:
-                async with asyncio.timeout(2):
-                    if await client.publish(_channel(), _encode(batch)) <= 1:
-                        self._arrivals_when_alone = arrivals
-            except (redis.RedisError, OSError) as error:
-                logger.debug("Hints were not sent: %s", error)  # `_receive` reports the outage.
-
-    async def _receive(self, client: redis.asyncio.Redis) -> None:
-        while True:
-            try:
-                async with client.pubsub() as subscription:
-                    await subscription.subscribe(_channel())
-                    while True:
-                        message = await subscription.get_message(timeout=30)
-                        if message and message["type"] == "message":
-                            self._accept(message["data"])
-                        elif message:  # Subscribed, perhaps anew after a lost connection.
-                            self._arrivals += 1
-                            await client.publish(_channel(), _encode([]))
-            except (redis.RedisError, OSError) as error:
-                logger.warning("Redis is out of reach, so updates are slower: %s", error)
-                await asyncio.sleep(2)
-
-    def _accept(self, payload: bytes) -> None:
-        if payload.startswith(_ORIGIN):
-            return
-        try:
-            batch = orjson.loads(payload[len(_ORIGIN) :])
-            self._arrivals += not batch
-            for fields in batch:
-                self._deliver(Change(**fields) if "events" in fields else Delta(**fields), None)
-        except (TypeError, ValueError):
-            logger.exception("A hint could not be read.")
+        if self._relay:
+            await self._relay.run()
 
 
 def in_web_process() -> bool:
@@ -105,24 +50,6 @@ def publish(hint: Hint, leased: Conversation | None = None) -> None:
     if listener is not None and not listener.loop.is_closed():
         listener.loop.call_soon_threadsafe(listener.send, hint, leased)
     elif settings.REDIS_URL:
-        try:
-            _client().publish(_channel(), _encode([hint]))
-        except redis.RedisError as error:
-            logger.warning("A hint was not sent: %s", error)
+        from conversations.relay import send_now
 
-
-def _encode(hints: list[Hint]) -> bytes:
-    return _ORIGIN + orjson.dumps(hints)
-
-
-@cache
-def _client() -> redis.Redis:
-    return redis.Redis.from_url(
-        settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1, retry=Retry(NoBackoff(), 1)
-    )
-
-
-@cache
-def _channel() -> str:
-    # Pub/sub ignores Redis's database number, and two sites may share a server.
-    return f"handrail.hints.{_client().get_connection_kwargs().get('db', 0)}"
+        send_now(hint)

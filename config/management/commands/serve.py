@@ -1,15 +1,13 @@
 import os
-import signal
 import socket
 import threading
 import uuid
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import celery.worker.state
-import uvicorn
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
@@ -18,15 +16,14 @@ from django.urls import get_resolver
 from accounts.first_admin import issue_setup_secret
 from agent.model.endpoints import endpoints_in_force
 from agent.routing import router
-from config import environment, health
+from config import environment
 from config.asgi import application
 from config.celery import app
-from config.http import MAX_BODY_BYTES
+from config.server import run_server
 from config.startup import (
     allow_many_sockets,
     load_tools,
     prepare_database,
-    settle_heap,
     sole_use_of_data_dir,
 )
 from evals.publishing import check_deploy
@@ -74,7 +71,7 @@ class Command(BaseCommand):
             if settings.EMBEDDED:  # Only now, as the demo has just chosen its model.
                 stack.enter_context(taking_runs())
             connection.close()
-            _run(application, listener, drain)
+            run_server(application, listener, drain)
 
     def deploy(self) -> None:
         check_deploy(store_declarations(registry))
@@ -95,33 +92,6 @@ class Command(BaseCommand):
     def say(self, text: str) -> None:
         self.stdout.write(text)
         self.stdout.flush()
-
-
-class _Server(uvicorn.Server):
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        health.stopping.set()
-        await super().shutdown(sockets)
-
-
-def _run(application: Any, listener: socket.socket, drain: int) -> None:
-    settle_heap()
-    config = uvicorn.Config(
-        application,
-        lifespan="on",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        ws_max_size=MAX_BODY_BYTES,
-        ws_per_message_deflate=False,
-        # Longer than a proxy's usual minute, or it might send a request just as we hang up.
-        timeout_keep_alive=75,
-        timeout_lame_duck=drain,
-        timeout_graceful_shutdown=5,
-    )
-    # Uvicorn raises the signal again once it has stopped, and the worker has yet to be waited for.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        _Server(config).run([listener])
 
 
 @contextmanager
