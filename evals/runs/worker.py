@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from celery import shared_task
-from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db import (
+    Error,
+    IntegrityError,
+    InterfaceError,
+    OperationalError,
+    connection,
+    transaction,
+)
 from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -45,7 +52,7 @@ def taking_runs() -> Iterator[None]:
         while not stop.wait(_WATCH_SECONDS):
             try:
                 with_connection(_wake_for_waiting_runs)
-            except (InterfaceError, OperationalError) as error:
+            except Error as error:  # Also before the tables have been made.
                 logger.debug("Runs cannot be looked for: %s", error)
 
     _is_open.set()

@@ -1,14 +1,15 @@
 from argparse import ArgumentParser
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError as DatabaseAway
 from django.db import connection
 from kombu.exceptions import OperationalError
 
 from config.celery import app
-from config.startup import load_tools, settle_heap
+from config.startup import load_tools, prepare_database, settle_heap
 from evals.runs.queue import QUEUE
 from evals.runs.worker import taking_runs
 from tools.registry import registry
@@ -35,6 +36,10 @@ class Command(BaseCommand):
         if check:
             _check_services()
             return
+        # It may start before any web process. Without the database, it waits as it would later.
+        with suppress(DatabaseAway):
+            prepare_database()
+        connection.close()
         self.stdout.write(f"The worker is starting, with {len(registry.tools)} tools.")
         self.stdout.flush()
         settle_heap()
