@@ -69,6 +69,8 @@ def read_catalog(document: Any, file: str, *, into: Catalog | None = None) -> Ca
     document = {"tools": document} if is_list else document
     if not isinstance(document, dict) or not document:
         raise DefinitionError(f'{file} must hold "tools" and "scenes", or a list of tools.')
+    if "openapi" in document or "swagger" in document:
+        raise DefinitionError(f"{file} is OpenAPI. Store it with `handrail catalog import` first.")
     if unknown := document.keys() - {"tools", "scenes", "assistant"}:
         message = f'{file} may hold "tools", "scenes" and "assistant", but not "{min(unknown)}".'
         raise DefinitionError(message)
@@ -187,9 +189,9 @@ def _add_tool(result: CatalogFile, fields: Fields, into: Catalog | None, *, fore
     elif foreign or not into:  # With no level to go by, a card is the safe guess.
         fields = {"permission": Permission.USER_CONFIRM, **fields}
     declared = known and known.declared
-    if fields.get("permission") == Permission.READONLY and not declared:
-        fields = {"writes": False, **fields}
     spec = ToolSpec(**fields)
+    if spec.permission is Permission.READONLY and not declared and "writes" not in fields:
+        spec = spec.model_copy(update={"writes": False})
     check_schema(spec.parameters)
     if declared and spec.permission.strictness < declared.permission.strictness:
         raise DefinitionError(f"its code needs {declared.permission}, which cannot be lowered")

@@ -59,7 +59,7 @@ def parse_document(data: bytes, name: str) -> Any:
     except (UnicodeDecodeError, yaml.reader.ReaderError) as error:
         at = error.start if isinstance(error, UnicodeDecodeError) else error.position
         line = data.count(b"\n", 0, at) + 1
-        reason = f"line {line} is not UTF-8 text. Save the file as UTF-8."
+        reason = f"line {line} is not UTF-8, or has a control character. Save it as UTF-8."
     except (TypeError, ValueError, yaml.YAMLError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
     raise DefinitionError(f"{name} cannot be read: {reason}")
@@ -68,8 +68,13 @@ def parse_document(data: bytes, name: str) -> Any:
 def as_json_data(document: Any) -> Any:
     """YAML also has keys that are not text, and JSON can spell half of a surrogate pair."""
     _require_bounded(document)
-    text = json.dumps(document, default=str, allow_nan=False, ensure_ascii=False)
-    return json.loads(text.encode(errors="replace"), parse_int=_integer)
+    text = json.dumps(document, default=str, ensure_ascii=False)
+
+    def refuse(word: str) -> None:
+        place = re.search(rf'"([^"]*)": [^"]*?{word}', text)
+        raise ValueError(f"{place[1] if place else 'it'} holds {word}, which is not a JSON number")
+
+    return json.loads(text.encode(errors="replace"), parse_int=_integer, parse_constant=refuse)
 
 
 def require_shallow_yaml(data: bytes | str) -> None:

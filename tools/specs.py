@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -17,7 +17,14 @@ LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 RESERVED_NAMES = ("ask_for_person", "read_result", "find_tools", "remember")
 
 
-class Permission(StrEnum):
+class _Keyword(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        """As people type it in a file."""
+        return next((word for word in cls if word == str(value).strip().lower()), None)
+
+
+class Permission(_Keyword):
     READONLY = "readonly"
     USER_CONFIRM = "user_confirm"
     ADMIN = "admin"
@@ -43,7 +50,7 @@ class Identity(StrEnum):
     CONVERSATION = "conversation.id"
 
 
-class Audience(StrEnum):
+class Audience(_Keyword):
     ANYONE = "anyone"
     """Also visitors who have not signed in."""
     CUSTOMER = "customer"
@@ -119,7 +126,7 @@ class ToolSpec(Spec):
 
 
 class SceneSpec(Spec):
-    name: str = Field(min_length=1, max_length=64)
+    name: str = Field(min_length=1, max_length=64, pattern=r"^[^\x00]*$")
     instructions: str = ""
     tools: list[str] = []
     max_rounds: int | None = Field(default=None, ge=1, le=100)

@@ -26,7 +26,7 @@ _EFFECTS = {
     "admin read": _("Only reads, but the customer confirms, then staff approve"),
 }
 _BODIES = {
-    "": _("JSON, if there are fields"),
+    "": _("JSON, if needed"),
     JSON: _("JSON, always"),
     FORM: _("Form"),
     MULTIPART: _("Multipart form"),

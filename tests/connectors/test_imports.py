@@ -136,7 +136,7 @@ def test_an_import_cannot_take_credentials_to_another_host(imports):
 
 def test_names_become_legal_and_distinct_and_stay_so(imports):
     names = ["order.get", "order_get", "order/get", "查订单"]
-    listed = [{"name": name, "description": name, "permission": "readonly"} for name in names]
+    listed = [{"name": name, "description": name, "permission": "ReadOnly "} for name in names]
     listed[1]["follows"] = ["order.get"]
     document = {"tools": listed, "scenes": [{"name": "orders", "tools": names}]}
 
@@ -144,6 +144,7 @@ def test_names_become_legal_and_distinct_and_stay_so(imports):
 
     assert stored[:3] == ["order_get_2", "order_get", "order_get_3"]
     assert [tools()[name].spec.description for name in stored] == names
+    assert not tools()["order_get"].spec.writes
     assert current_catalog().scenes["orders"].tools == stored
     assert tools()["order_get"].spec.follows == ["order_get_2"]
     assert [proposal.name for proposal in imports({"tools": listed[2:3]}).tools] == ["order_get_3"]

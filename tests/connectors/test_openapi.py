@@ -156,6 +156,16 @@ def test_a_body_with_no_fields_is_one_argument(given, value, sent):
     assert Imported(given).sends(body=value)[1] == sent
 
 
+def test_a_body_that_is_closed_and_empty_needs_no_argument():
+    assert Imported(body(fields() | {"additionalProperties": False})).sends() == ("/a", "{}")
+
+
+def test_a_choice_too_wide_to_describe_is_left_to_the_service():
+    options = [fields([f"field_{n}"], **{f"field_{n}": TEXT}) for n in range(300)]
+
+    assert Imported(body({"oneOf": options})).accepts(body={"field_299": "a"})
+
+
 def test_styles_and_forms():
     numbers = {"type": "array", "items": NUMBER}
     listed = [
@@ -210,7 +220,7 @@ def test_an_optional_file_is_left_out():
             body(fields(["f"], f=TEXT | {"format": "binary"}), "multipart/form-data"),
             "file upload (f)",
         ),
-        (body(TEXT, "application/xml"), "XML"),
+        (body(TEXT, "application/xml"), "application/xml"),
         (body(ref("Nothing")), "#/components/schemas/Nothing, which does not exist"),
         (body({"$ref": "other.yaml#/A"}), "other.yaml, which was not given"),
         ({"parameters": [{"in": "query"}]}, 'no "name"'),
@@ -271,8 +281,9 @@ def test_a_file_as_people_save_it(encoding):
         ("a.json", b"[" * 100_000, "levels deep"),
         ("a.yaml", b"&a [*a]", "levels deep"),
         ("a.yaml", b"- &a " + b"x" * 100_000 + b"\n- *a" * 1000, "aliases"),
+        ("a.json", b'{"a": {"maximum": NaN}}', "maximum holds NaN"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(name, data, says):
     with pytest.raises(DefinitionError, match=says):

@@ -53,6 +53,10 @@ def _of_details(spec: ToolSpec, details: CardDetails, catalog: Catalog) -> Itera
             "name": details.tool
         }
         return
+    skipped = {*read.spec.follows} - {*spec.follows}
+    yield from _naming(
+        skipped, _("The card's details must follow %(names)s, so this tool must too.")
+    )
     ours = spec.parameters.get("properties", {})
     needed = {*read.spec.parameters.get("required", ()), *details.arguments} - {*read.spec.inject}
     missing = [name for name in needed if details.arguments.get(name, name) not in ours]

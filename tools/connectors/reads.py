@@ -5,7 +5,7 @@ from concurrent.futures import wait
 from functools import partial
 from typing import Any
 
-from tools import checks, gate, running
+from tools import checks, gate, guards, running
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import current_catalog
 from tools.connectors.checking import is_plain_read
@@ -20,8 +20,9 @@ from tools.specs import Permission, ToolSpec
 
 CodeFor = Callable[[Tool], Implementation | None]
 
-# An admin chose the tool, so it need be in no scene, and its arguments are not the model's own.
-_CHECKS = [c for c in gate.CHECKS if c not in (checks.allowed, checks.has_provenance)]
+# An admin chose the tool and when it runs, and its arguments are not the model's own.
+_LEFT_OUT = (checks.allowed, checks.has_provenance, guards.in_order)
+_CHECKS = [check for check in gate.CHECKS if check not in _LEFT_OUT]
 
 
 def judge_aside(catalog: Catalog, name: str, ctx: ToolContext, arguments_text: str) -> gate.Verdict:

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,19 +29,21 @@ class McpCall:
     arguments: dict[str, Any]
     meta: dict[str, str]
     credentials: Credentials
+    open_by: float
+    """Before the call's deadline, which would leave a write in doubt though it was not sent."""
 
     @classmethod
     def prepare(
         cls, spec: ToolSpec, connection: Connection, ctx: ToolContext, arguments: dict[str, Any]
     ) -> "McpCall":
-        server = Server.of(connection)
+        server, open_by = Server.of(connection), time.monotonic() + 2 * connect_seconds(spec)
         # A session is shared, so who is asking goes with each call and not in a header.
         meta = {"handrail/idempotency-key": ctx.idempotency_key}
         if assertion := assertion_for(connection, spec, ctx):
             meta["handrail/assertion"] = assertion
         hidden = Credentials(secrets=[*server.credentials.secrets, assertion])
         importlib.import_module("tools.connectors.mcp.asking")  # Slow, so not on the event loop.
-        return cls(spec, server, arguments, meta, hidden)
+        return cls(spec, server, arguments, meta, hidden, open_by)
 
     async def send(self) -> Any:
         from tools.connectors.mcp import asking
@@ -52,7 +55,7 @@ class McpCall:
             self.arguments,
             self.meta,
             writes=self.spec.writes,
-            opening_seconds=2 * connect_seconds(self.spec),
+            opening_seconds=self.open_by - time.monotonic(),
         )
         try:
             answer = await asyncio.wrap_future(asking.submit(call))

@@ -46,7 +46,7 @@ def source_of(connection: Connection) -> Source:
 
 def _offer(tool: dict[str, Any]) -> Offer:
     if not tool["name"]:
-        raise Unusable("it has no name")
+        raise Unusable(_("it has no name"))
     given, hints = tool["inputSchema"], tool.get("annotations", {})
 
     def build(converter: Converter) -> tuple[Schema, None]:

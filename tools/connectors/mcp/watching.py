@@ -15,6 +15,8 @@ from accounts.models import User
 from accounts.permissions import require_admin
 from storage.threads import in_database
 from tools import running
+from tools.catalog_store import current_catalog
+from tools.connectors.connections import tools_of
 from tools.connectors.importing.carrying_out import import_as_drafts
 from tools.connectors.importing.of_sources import plan_source
 from tools.connectors.importing.plans import Proposal
@@ -53,4 +55,5 @@ def _claim_those_due() -> list[Connection]:
         checked_at=None
     )
     due = Connection.objects.filter(is_due).exclude(protocol=Protocol.HTTP)
-    return [found for found in list(due) if due.filter(pk=found.pk).update(checked_at=now)]
+    in_use = [found for found in due if tools_of(found.name, current_catalog())]
+    return [found for found in in_use if due.filter(pk=found.pk).update(checked_at=now)]

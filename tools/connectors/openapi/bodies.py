@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from tools.connectors.http.requests import FORM, JSON, MULTIPART
 from tools.connectors.openapi.parameters import Argument, schema_of, style_of
 from tools.connectors.schemas.combining import as_one_object
@@ -10,7 +12,7 @@ from tools.connectors.schemas.keywords import plain_text, types_in
 from tools.connectors.schemas.references import References, Unusable
 from tools.schema import Schema
 
-_NO_FILES = "a chat cannot supply one"
+_UNSUPPORTED = 6
 
 
 def body_in_2(parameters: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any] | None:
@@ -37,9 +39,13 @@ def from_body(body: dict[str, Any], converter: Converter) -> tuple[str, list[Arg
     kind = min(content, key=_preference)
     media = content[kind] or {}
     given = media.get("schema")
-    if _preference(kind) == _UNSUPPORTED or _is_file(given, converter.references):
-        wanted = "a file" if "xml" not in kind else "XML"
-        raise Unusable(f"its body is {wanted} ({', '.join(content)}), not JSON, a form or text")
+    if _is_file(given, converter.references):
+        raise Unusable(_("its body is a file, which a chat cannot supply"))
+    if _preference(kind) == _UNSUPPORTED:
+        raise Unusable(
+            _("its body is %(types)s, and only JSON, forms and text are sent")
+            % {"types": ", ".join(content)}
+        )
     kind = JSON if "*" in kind else kind
     is_form = kind.lower().startswith((FORM, MULTIPART))
     schema = converter.convert(given, depth=0)
@@ -54,9 +60,6 @@ def from_body(body: dict[str, Any], converter: Converter) -> tuple[str, list[Arg
     is_open = types_in(schema) in ([], ["object"]) and "anyOf" not in schema
     required = body.get("required") is True or not is_open
     return kind, [Argument("body", "whole_body", schema, required)]
-
-
-_UNSUPPORTED = 6
 
 
 def _preference(kind: str) -> int:
@@ -87,9 +90,14 @@ def _fields(
     if needed := sorted(files & {*required}) or (
         files >= {*schema["properties"]} and sorted(files)
     ):
-        raise Unusable(f"it needs a file upload ({', '.join(needed)}), and {_NO_FILES}")
+        raise Unusable(
+            _("it needs a file upload (%(names)s), and a chat cannot supply one")
+            % {"names": ", ".join(needed)}
+        )
     converter.notes |= {
-        f"{name} is left out: it is a file, and {_NO_FILES}.": None for name in sorted(files)
+        _("%(name)s is left out: it is a file, and a chat cannot supply one.")
+        % {"name": name}: None
+        for name in sorted(files)
     }
     return [
         Argument(

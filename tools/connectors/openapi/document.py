@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from tools.connectors.importing.offers import Source
@@ -16,7 +17,7 @@ from tools.errors import DefinitionError
 from tools.specs import explain
 
 MAX_OPERATIONS = 3000
-_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "query")
 # What reading a value of the wrong type raises. Anything in a document may be of any type.
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 
@@ -67,7 +68,7 @@ def _operations(
         try:
             item = {} if route.startswith("x-") else references.follow(given) or {}
             if not isinstance(item, dict):
-                raise Unusable("it is not an object that lists operations")
+                raise Unusable(_("it is not an object that lists operations"))
         except Unusable as reason:
             source.skipped.append({"name": route, "reason": str(reason)})
             continue
@@ -85,13 +86,17 @@ def _add(
         offer = offer_for(api, method, route, item.get("parameters"), operation)
     except (Unusable, DefinitionError, ValidationError) as error:
         reason = explain(error)
-    except _MALFORMED as error:
-        reason = f"paths.{route}.{method.lower()} holds a value of the wrong type ({error})"
+    except _MALFORMED:
+        place = f"paths.{route}.{method.lower()}"
+        reason = _("%(place)s holds a value of the wrong type") % {"place": place}
     else:
         elsewhere = _address({"servers": operation.get("servers") or item.get("servers")})
         source.address = source.address or elsewhere
         if elsewhere and elsewhere != source.address:
-            offer.notes.append(f"The document serves it from {elsewhere}, unlike the others.")
+            offer.notes.append(
+                _("The document serves it from %(address)s, unlike the others.")
+                % {"address": elsewhere}
+            )
         source.offers.append(offer)
         return
     source.skipped.append({"name": name_of(method, route, operation), "reason": reason})

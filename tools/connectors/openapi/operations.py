@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
+
+from django.utils.translation import gettext as _
 
 from tools.connectors.importing.offers import Offer
 from tools.connectors.openapi.bodies import body_in_2, from_body
@@ -10,7 +12,7 @@ from tools.connectors.openapi.parameters import flatten, from_parameters, is_cre
 from tools.connectors.schemas.converting import Converter, fitted
 from tools.connectors.schemas.keywords import plain_text
 from tools.connectors.schemas.references import References, Unusable
-from tools.connectors.specs import SAFE_METHODS, SLOT, HttpConnector
+from tools.connectors.specs import SAFE_METHODS, SLOT, HttpConnector, Method
 from tools.schema import Schema, check_schema
 from tools.wording import humanize
 
@@ -40,8 +42,8 @@ def name_of(method: str, path: str, operation: Any) -> str:
 
 
 def offer_for(api: Api, method: str, path: str, shared: Any, operation: dict[str, Any]) -> Offer:
-    if method == "TRACE":
-        raise Unusable("TRACE would send the connection's credentials back")
+    if method not in get_args(Method):
+        raise Unusable(_("the method %(method)s is not supported") % {"method": method})
     template = "/" + path.partition("#")[0].lstrip("/")
     given = _parameters(api, template, [*(shared or ()), *(operation.get("parameters") or ())])
     credentials = [found for found in given if is_credential(found, api.key_parameters)]
@@ -74,16 +76,20 @@ def offer_for(api: Api, method: str, path: str, shared: Any, operation: dict[str
     }
     fields["title"] = "" if reads or "{" in summary else fields["label"]
     notes += [
-        f"{found['name']} is a credential, for the connection to supply." for found in credentials
+        _("%(name)s is a credential, for the connection to supply.") % {"name": found["name"]}
+        for found in credentials
     ]
     if operation.get("deprecated") is True:
-        notes.append("It is deprecated.")
+        notes.append(_("It is deprecated."))
     if (
         reads
         and _WRITING_VERB.search(humanize(name).lower())
         and not name.lower().startswith(("get", "list"))
     ):
-        notes.append(f"It is a {method}, so it runs with no card, but its name suggests a write.")
+        notes.append(
+            _("It is a %(method)s, so it runs with no card, but its name suggests a write.")
+            % {"method": method}
+        )
     tags = operation.get("tags")
     group = str(tags[0]) if isinstance(tags, list) and tags else ""
     return Offer(f"{method} {path}", name, fields, group, notes)
@@ -94,10 +100,13 @@ def _parameters(api: Api, template: str, listed: list[Any]) -> list[dict[str, An
     found = {}
     for parameter in map(api.references.follow, listed):
         if not isinstance(parameter, dict) or not {"name", "in"} <= parameter.keys():
-            raise Unusable('one of its parameters has no "name" or no "in"')
+            raise Unusable(_('one of its parameters has no "name" or no "in"'))
         place, name = parameter["in"], str(parameter["name"])
         if place not in (*_PLACES, "body", "formData"):
-            raise Unusable(f"its parameter {name} is in {place!r}, which is not part of a request")
+            raise Unusable(
+                _("its parameter %(name)s is in %(place)r, which is not part of a request")
+                % {"name": name, "place": place}
+            )
         found[place, name.lower() if place == "header" else name] = parameter | {"name": name}
     slots = SLOT.findall(template)
     for name in slots:

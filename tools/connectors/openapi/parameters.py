@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from tools.connectors.schemas.converting import FEWER, Converter
 from tools.connectors.schemas.keywords import (
     default_in_words,
@@ -63,16 +65,18 @@ def from_parameters(parameters: list[dict[str, Any]], converter: Converter) -> I
         if to == "header" and name.lower() in (*RESERVED_HEADERS, "accept"):
             continue
         if not required and (room := room - 1) < 0:
-            converter.notes[FEWER] = None
+            converter.notes[_(FEWER)] = None
             continue
         try:
             if to == "header" and not HEADER_NAME.fullmatch(name):
-                raise Unusable(f"{name!r} cannot be a header's name")
+                raise Unusable(_("%(name)r cannot be a header's name") % {"name": name})
             schema = _without_null(converter.convert(schema_of(parameter)))
         except Unusable as reason:
             if required:
                 raise
-            converter.notes[f"{name} is left out, as {reason}."] = None
+            converter.notes[
+                _("%(name)s is left out: %(reason)s.") % {"name": name, "reason": reason}
+            ] = None
             continue
         if description := plain_text(parameter.get("description"), converter.detail.words):
             schema["description"] = description

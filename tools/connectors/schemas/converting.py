@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from tools.connectors.schemas.combining import ABOUT, all_of, either
 from tools.connectors.schemas.keywords import own_keywords, types_in
 from tools.connectors.schemas.references import References, Unusable
@@ -16,8 +19,9 @@ T = TypeVar("T")
 MAX_CHARS = 10_000
 _MAX_STEPS = 3000
 _MAX_NESTING = 40
-_CUT = "Its deepest objects are not described in full."
-FEWER = "Some optional parameters are left out, for size."
+_HAVE_FIELDS = ("properties", "allOf", "anyOf", "oneOf", "$ref")
+_CUT = gettext_noop("Its deepest objects are not described in full.")
+FEWER = gettext_noop("Some optional parameters are left out, for size.")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Detail:
     required_depth: int = 2
     optional: int = 1000
     """How many optional fields an object may show."""
+    options: int = 1000
+    """A choice between more than this is left to the service."""
 
 
 _DETAILS = (
@@ -37,7 +43,7 @@ _DETAILS = (
     *(Detail(depth, 100, 50) for depth in (3, 2, 1)),
     Detail(1, 50, 20, required_depth=1),
     Detail(1, 0, 20, required_depth=0),
-    *(Detail(1, 0, 10, required_depth=0, optional=count) for count in (100, 30, 0)),
+    *(Detail(1, 0, 10, required_depth=0, optional=n, options=n // 10) for n in (100, 30, 0)),
 )
 
 
@@ -57,7 +63,10 @@ def fitted(
             continue
         if len(dumps(schema)) <= MAX_CHARS:
             return schema, other, list(converter.notes)
-    raise Unusable(f"even its required parameters alone take more than {MAX_CHARS:,} characters")
+    raise Unusable(
+        _("even its required parameters alone take more than %(count)s characters")
+        % {"count": MAX_CHARS}
+    )
 
 
 class Converter:
@@ -87,7 +96,10 @@ class Converter:
             parts.append(_outline(target) if is_cycle else inner(target, via=(reference,)))
         parts.append(self._own(node, depth, inner))
         for keyword in ("oneOf", "anyOf"):
-            if options := _listed(node.get(keyword)):
+            if len(options := _listed(node.get(keyword))) > self.detail.options:
+                self.notes[_(_CUT)] = None
+                parts.append({"additionalProperties": True})
+            elif options:
                 parts.append(either([inner(option) for option in options]))
         schema = all_of(parts)
         if node.get("nullable") is True and "type" not in node and schema:
@@ -109,6 +121,8 @@ class Converter:
             schema["additionalProperties"] = inner(more, 1)
         elif more or more == {} or node.get("patternProperties") or _has_heirs(node):
             schema["additionalProperties"] = True
+        elif more is False and not any(map(node.get, _HAVE_FIELDS)):
+            schema["additionalProperties"] = False
         if isinstance(node.get("properties"), dict):
             schema |= self._fields(node["properties"], schema.get("required", []), depth, inner)
         return schema
@@ -118,7 +132,7 @@ class Converter:
     ) -> Schema:
         below = depth - self.detail.depth
         if below >= self.detail.required_depth:
-            self.notes[_CUT] = None
+            self.notes[_(_CUT)] = None
             return {"additionalProperties": True, "required": []}
         required = [
             *required,
@@ -133,10 +147,12 @@ class Converter:
             except Unusable as reason:
                 if name in required:
                     raise
-                self.notes[f"{name} is left out, as {reason}."] = None
+                self.notes[
+                    _("%(name)s is left out: %(reason)s.") % {"name": name, "reason": reason}
+                ] = None
         fields: Schema = {"properties": properties, "required": list(dict.fromkeys(required))}
         if not shown.issuperset(given):
-            self.notes[_CUT if depth else FEWER] = None
+            self.notes[_(_CUT if depth else FEWER)] = None
             fields["additionalProperties"] = True
         return fields
 
@@ -167,7 +183,7 @@ def _listed(value: Any) -> list[Any]:
 def _finished(node: Schema) -> Schema:
     """Once all parts are merged: drop what only a response has, and close what lists its fields."""
     given, required = node.pop("properties", {}), node.pop("required", [])
-    is_closed = bool(given) and "additionalProperties" not in node
+    is_closed = node.get("additionalProperties", not given) is False
     properties = {name: field for name, field in given.items() if not field.get("readOnly")}
     if properties or is_closed:
         undescribed: Schema = {name: {} for name in required if name not in given}

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from django.utils.translation import gettext as _
+
 from tools.documents import load_document
 from tools.errors import DefinitionError
 
@@ -24,16 +26,16 @@ class References:
 
     def follow(self, node: Any) -> Any:
         """What an object stands for. Keys beside a reference win over those of its target."""
-        for _ in range(_MAX_HOPS):
+        for _hop in range(_MAX_HOPS):
             if not (isinstance(node, dict) and isinstance(node.get("$ref"), str)):
                 return node
             target = self.target(node["$ref"])
             beside = {key: value for key, value in node.items() if key != "$ref"}
             node = target | beside if isinstance(target, dict) else target
-        raise Unusable("its references go in a circle")
+        raise Unusable(_("its references go in a circle"))
 
     def target(self, reference: str) -> Any:
-        file, _, pointer = reference.partition("#")
+        file, _hash, pointer = reference.partition("#")
         node = self._document(file)
         try:
             if pointer and not pointer.startswith("/"):
@@ -45,7 +47,10 @@ class References:
                 else:
                     node = node[key if key in node else unquote(key)]
         except (LookupError, TypeError, ValueError, StopIteration):
-            raise Unusable(f"it refers to {reference[:200]}, which does not exist") from None
+            raise Unusable(
+                _("it refers to %(reference)s, which does not exist")
+                % {"reference": reference[:200]}
+            ) from None
         return node
 
     def _document(self, file: str) -> Any:
@@ -60,23 +65,36 @@ class References:
 
     def _load(self, file: str) -> Any:
         if _is_remote(file):
-            raise Unusable(f"it refers to {file[:200]}, and remote references are never fetched")
+            raise Unusable(
+                _("it refers to %(file)s, and remote references are never fetched")
+                % {"file": file[:200]}
+            )
         if self._folder is None:
-            raise Unusable(f"it refers to another file, {file[:200]}, which was not given")
+            raise Unusable(
+                _("it refers to another file, %(file)s, which was not given") % {"file": file[:200]}
+            )
         try:
             path = (self._folder / unquote(file)).resolve()
             if not path.is_relative_to(self._folder):
-                raise Unusable(f"it refers to {file[:200]}, which is outside the document's folder")
+                raise Unusable(
+                    _("it refers to %(file)s, which is outside the document's folder")
+                    % {"file": file[:200]}
+                )
             if not path.is_file() or path.suffix.lower() not in (".json", ".yaml", ".yml"):
-                raise Unusable(f"it refers to {file[:200]}, which is not a JSON or YAML file there")
+                raise Unusable(
+                    _("it refers to %(file)s, which is not a JSON or YAML file there")
+                    % {"file": file[:200]}
+                )
             if len(self._documents) > _MAX_FILES:
-                raise Unusable(f"the document refers to more than {_MAX_FILES} files")
+                raise Unusable(
+                    _("the document refers to more than %(count)s files") % {"count": _MAX_FILES}
+                )
             document = load_document(path)
         except (DefinitionError, OSError, RuntimeError, ValueError) as error:
             raise Unusable(str(error)) from None
         for node in _objects(document):  # So that each can be followed from anywhere.
             if isinstance(reference := node.get("$ref"), str) and not _is_remote(reference):
-                other, _, pointer = reference.partition("#")
+                other, _hash, pointer = reference.partition("#")
                 whole = Path(normpath(Path(file).parent / other)).as_posix() if other else file
                 node["$ref"] = f"{whole}#{pointer}"
         return document
