@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
 from chat.errors import as_refusal
+from chat.session_watch import SessionWatch
 from chat.socket_access import SUBPROTOCOL, authenticate, handshake, offered_secret
 from storage.threads import in_database
 
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 # A socket outlives a logout, so its right to read is checked again when it is next used.
 _TRUST_SECONDS = 5
+_sessions = SessionWatch(_TRUST_SECONDS)
 
 
 class BaseSocket(AsyncWebsocketConsumer):
@@ -94,8 +96,8 @@ class BaseSocket(AsyncWebsocketConsumer):
 
     async def _watch(self) -> None:
         """A widget clears its screen when its session ends, so even a quiet socket is closed."""
-        while True:
-            await asyncio.sleep(_TRUST_SECONDS)
+        while secret := offered_secret(self.request):
+            await _sessions.until_in_doubt(secret)
             await in_database(authenticate, self.request)
 
     def _start(self, work: Callable[[], Awaitable[None]]) -> None:

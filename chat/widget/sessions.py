@@ -20,6 +20,7 @@ from storage import rows
 
 PREFIX = "hw_"
 _PASS_PREFIX = "hv_"
+_CHATTING = (Role.CUSTOMER, Role.VISITOR)
 _PER_USER = limits.Rate(120, 60)
 
 
@@ -79,6 +80,18 @@ def user_for_secret(secret: str) -> User | None:
     return session.member.user if session else None
 
 
+def ended(held: set[str]) -> set[str]:
+    """Those of the secrets for which `user_for_secret` would find nobody, in one query."""
+    by_digest = {digest(secret): secret for secret in held if secret.startswith(PREFIX)}
+    live = Session.objects.filter(
+        digest__in=by_digest,
+        expires_at__gt=timezone.now(),
+        member__user__is_active=True,
+        member__user__role__in=_CHATTING,
+    )
+    return held - {by_digest[found] for found in live.values_list("digest", flat=True)}
+
+
 def _find(secret: str, prefix: str) -> Session | None:
     if not secret.startswith(prefix):
         return None
@@ -90,7 +103,7 @@ def _find(secret: str, prefix: str) -> Session | None:
 
 def _may_chat(user: User) -> bool:
     """A site's secret never opens a staff account, even one that began as its customer."""
-    return user.is_active and user.role in (Role.CUSTOMER, Role.VISITOR)
+    return user.is_active and user.role in _CHATTING
 
 
 def _open(site: Site, member: Member, former: str) -> Opened:
