@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import Any
 
 from django.conf import settings
 from django.db import migrations, models
@@ -6,7 +7,7 @@ from django.db import migrations, models
 from storage.fields import storable
 
 
-def copy_error_codes(apps, schema_editor):
+def copy_error_codes(apps: Any, schema_editor: Any) -> None:
     # In Python, as PostgreSQL's JSON functions refuse the NUL escape that a message may hold.
     calls = apps.get_model("tools", "ToolCall").objects
     failed = calls.filter(error__isnull=False).order_by("id").values_list("id", "error")
