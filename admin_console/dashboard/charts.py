@@ -86,10 +86,11 @@ def steps_of(period: Period, scope: Scope, tallies: Sequence[Tally]) -> list[Ste
 
 def _labels(period: Period, since: datetime, until: datetime) -> tuple[str, str]:
     start, last = timezone.localtime(since), timezone.localtime(until - timedelta(seconds=1))
-    day = date_format(start, _("M j, Y") if period.step_days > 14 else _("M j"))
+    day = date_format(start, gettext("M j, Y") if period.step_days > 14 else gettext("M j"))
     if not period.step_days:
         return f"{day}, {start:%H:%M}", f"{start:%H:%M}"
-    return (day if last.date() == start.date() else f"{day} – {date_format(last, _('M j'))}"), day
+    end = date_format(last, gettext("M j"))
+    return (day if last.date() == start.date() else f"{day} – {end}"), day
 
 
 def dates_under(steps: Sequence[Step]) -> list[tuple[str, str]]:

@@ -39,7 +39,7 @@ class Recording:
         (conversation,), messages = tables[:2]
         opening = min(messages, key=lambda message: message["position"])["text"]
         conversation["title"] = (_("Sample: %(text)s") % {"text": opening})[:80]
-        self._start = conversation["created_at"]
+        self._start: datetime = conversation["created_at"]
         self._text = orjson.dumps(tables).decode()
 
     def copy(self, start: datetime, luck: random.Random) -> Iterator[Model]:

@@ -34,8 +34,12 @@ async def keep_up() -> None:
 
     async def take_turn() -> None:
         steps = _if_due()
+
+        def step() -> bool:
+            return with_connection(lambda: next(steps, False))
+
         with suppress(Overtaken):
-            while await loop.run_in_executor(thread, with_connection, next, steps, False):
+            while await loop.run_in_executor(thread, step):
                 pass
 
     try:

@@ -3,6 +3,7 @@
 import re
 
 import httpx2
+import pytest
 
 from tests.support.site import wait_until
 
@@ -47,3 +48,11 @@ def test_a_card_decided_days_later_moves_the_figures_of_its_own_day(new_site, mo
 
         customer.approves(card)
         wait_until(lambda: figures("7d") == ["2", "1", "50%", "100%"], what="the late outcome")
+
+
+@pytest.mark.only("production")
+def test_the_sample_history_is_also_made_on_postgresql(new_site):
+    site = new_site(command="demo")
+    assert "without its sample history" not in site.log()
+    calls = site.person("admin").api.get("calls/", params={"customer": "sample-history"})
+    assert calls.json()["results"]
