@@ -57,7 +57,7 @@ class Evaluation:
     def __init__(self, plan: Plan, report: Report) -> None:
         self._plan, self._report = plan, report
         self._outages: list[str] = []
-        self._has_answered = False
+        self._was_asked = False
         self._deadline: float | None = None
 
     async def make_way(self) -> None:
@@ -71,15 +71,17 @@ class Evaluation:
             self._deadline = asyncio.get_running_loop().time() + self._plan.seconds
         models = Models(only=self._plan.endpoint)
 
-        async def work() -> None:
+        async def work(slot: int) -> None:
             while queue:
                 key, case = queue.popleft()
-                await self._report(key, await self._judge(case, models))
+                # One case is played to its end, or a model that hangs would pass by skipping all.
+                deadline = self._deadline if slot or self._was_asked else None
+                await self._report(key, await self._judge(case, models, deadline))
 
         try:
             async with asyncio.TaskGroup() as group:
-                for _slot in range(settings.EVAL_CONCURRENCY):
-                    group.create_task(work())
+                for slot in range(settings.EVAL_CONCURRENCY):
+                    group.create_task(work(slot))
         finally:
             await models.close()
 
@@ -136,20 +138,18 @@ class Evaluation:
             place if self._plan.endpoint else Verdict(outcome=Outcome.SKIPPED, skip=Skip.NO_MODEL)
         )
 
-    async def _judge(self, case: Case, models: Models) -> Verdict:
+    async def _judge(self, case: Case, models: Models, deadline: float | None) -> Verdict:
         plan = self._plan
         if len(self._outages) >= _OUTAGES_IN_A_ROW:
             return Verdict(outcome=Outcome.ERROR, error=self._outages[-1])
+        if deadline and deadline < asyncio.get_running_loop().time():
+            return Verdict(outcome=Outcome.SKIPPED, skip=Skip.TIME)
         try:
             # Only a first trial is cut short: a case that has failed once is always followed up.
-            async with asyncio.timeout_at(self._deadline):
-                await asyncio.sleep(0)  # So that it does not even start, once the time is up.
+            async with asyncio.timeout_at(deadline):
                 trials = [await self._try(case, plan.catalog, models)]
         except TimeoutError:
-            if self._has_answered:
-                return Verdict(outcome=Outcome.SKIPPED, skip=Skip.TIME)
-            error = _("The model finished no case in the time allowed.")
-            return Verdict(outcome=Outcome.ERROR, error=error)
+            return Verdict(outcome=Outcome.SKIPPED, skip=Skip.TIME)
         if plan.baseline and trials[0].finding:
             earlier = await self._try(case, plan.baseline, models)
             if not earlier.passed:
@@ -164,10 +164,9 @@ class Evaluation:
     async def _try(self, case: Case, catalog: Catalog, models: Models) -> Trial:
         await self.make_way()
         trial = await play(case, catalog, models)
-        if trial.error:
-            self._outages.append(trial.error)
-        elif trial.tokens:  # Some cases end before the model is asked.
-            self._outages, self._has_answered = [], True
+        if trial.error or trial.tokens:  # Some cases end before the model is asked.
+            self._outages = [*self._outages, trial.error] if trial.error else []
+            self._was_asked = True
         return trial
 
 

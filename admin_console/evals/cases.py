@@ -1,18 +1,18 @@
 """Listing, writing, importing and exporting cases."""
 
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, Field
 
 from accounts.errors import Conflict
 from admin_console.evals.forms import CaseForm, ImportForm, SharedForm, UnitForm, all_tags
-from admin_console.pages.frame import admin_member, console_page, flash
+from admin_console.evals.frame import PAGE_SIZE, form_page, page, posted, signs_in_first
+from admin_console.pages.frame import admin_member, flash
 from chat.inputs import parse_query
 from evals.cases import files, store
 from evals.cases.format import CaseKind
@@ -20,9 +20,6 @@ from evals.cases.from_turns import case_from_turn
 from evals.models import StoredCase
 from evals.runs.reading import deploy_alarm, latest_results
 from tools.editing.pending import Pending
-
-PAGE_SIZE = 50
-form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 _OUTLINES: dict[str, str] = {
     CaseKind.FLOW: """\
@@ -57,16 +54,7 @@ class _Format(BaseModel):
     format: Literal["yaml", "jsonl"] = "yaml"
 
 
-def page(request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
-    status = 400 if getattr(context.get("form"), "errors", None) else 200
-    return console_page(request, f"console/evals/{name}.html", "evals:cases", context, status)
-
-
-def posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
-
-
-@login_required
+@signs_in_first
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
@@ -93,7 +81,7 @@ def _is_asked_for(row: StoredCase, asked: _Asked) -> bool:
     return asked.q.strip().casefold() in " ".join(words).casefold()
 
 
-@login_required
+@signs_in_first
 @form_page
 def new(request: HttpRequest) -> HttpResponse:
     actor, kind = admin_member(request), request.GET.get("kind", "")
@@ -113,7 +101,7 @@ def new(request: HttpRequest) -> HttpResponse:
     return page(request, "new_case", {"form": form, "kind": kind, "kinds": CaseKind.choices})
 
 
-@login_required
+@signs_in_first
 @form_page
 def edit(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     actor, row = admin_member(request), store.find_case(eval_case_id)
@@ -138,7 +126,7 @@ def edit(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     return page(request, "case", context)
 
 
-@login_required
+@signs_in_first
 @require_POST
 def delete(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     store.delete_case(pk=eval_case_id, actor=admin_member(request))
@@ -146,7 +134,7 @@ def delete(request: HttpRequest, eval_case_id: int) -> HttpResponse:
     return redirect("evals:cases")
 
 
-@login_required
+@signs_in_first
 @require_POST
 def from_turn(request: HttpRequest) -> HttpResponse:
     actor, given = admin_member(request), parse_query(_Turn, request.POST)
@@ -157,7 +145,7 @@ def from_turn(request: HttpRequest) -> HttpResponse:
     return redirect("evals:case", row.pk)
 
 
-@login_required
+@signs_in_first
 @form_page
 def shared(request: HttpRequest) -> HttpResponse:
     actor = admin_member(request)
@@ -169,7 +157,7 @@ def shared(request: HttpRequest) -> HttpResponse:
     return page(request, "shared", {"form": form})
 
 
-@login_required
+@signs_in_first
 @form_page
 def upload(request: HttpRequest) -> HttpResponse:
     actor, form = admin_member(request), ImportForm(posted(request), request.FILES or None)
@@ -182,7 +170,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     return page(request, "import", {"form": form})
 
 
-@login_required
+@signs_in_first
 @require_safe
 def export(request: HttpRequest) -> HttpResponse:
     actor, ending = admin_member(request), parse_query(_Format, request.GET).format

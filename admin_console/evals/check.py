@@ -1,11 +1,10 @@
 """The publish check, as a part of the form that publishes."""
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.errors import Conflict
-from admin_console.evals.cases import form_page
+from admin_console.evals.frame import form_page, signs_in_first
 from admin_console.pages.frame import admin_member
 from evals.publishing import check_of, start_check
 from evals.runs.reading import results_of, tallies
@@ -14,7 +13,7 @@ from tools.layers import Key
 from tools.specs import Kind
 
 
-@login_required
+@signs_in_first
 @form_page
 def publish_check(request: HttpRequest) -> HttpResponse:
     """A POST starts it, unless these drafts have been checked already. A GET only looks."""

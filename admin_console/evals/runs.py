@@ -3,7 +3,6 @@
 from itertools import zip_longest
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -11,8 +10,8 @@ from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, Field
 
 from accounts.errors import NotFound, Refusal
-from admin_console.evals.cases import PAGE_SIZE, form_page, page, posted
 from admin_console.evals.forms import RunForm
+from admin_console.evals.frame import PAGE_SIZE, form_page, page, posted, signs_in_first
 from admin_console.pages.frame import admin_member
 from chat.inputs import parse_query
 from evals.cases.files import as_yaml
@@ -32,7 +31,7 @@ class _Asked(BaseModel):
     before: int | None = Field(None, ge=1)
 
 
-@login_required
+@signs_in_first
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
@@ -49,7 +48,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     return page(request, "runs", context)
 
 
-@login_required
+@signs_in_first
 @form_page
 def new(request: HttpRequest) -> HttpResponse:
     """With htmx, the same form asks only for its estimate."""
@@ -67,7 +66,7 @@ def new(request: HttpRequest) -> HttpResponse:
     return page(request, "new_run", {"form": form, "is_replay": is_replay})
 
 
-@login_required
+@signs_in_first
 @require_safe
 def detail(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     admin_member(request)
@@ -89,14 +88,14 @@ def detail(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     return page(request, "run", context)
 
 
-@login_required
+@signs_in_first
 @require_POST
 def cancel(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     cancel_run(pk=eval_run_id, actor=admin_member(request))
     return redirect("evals:run", eval_run_id)
 
 
-@login_required
+@signs_in_first
 @require_safe
 def compare(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     admin_member(request)
@@ -113,7 +112,7 @@ def compare(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     return page(request, "compare", context)
 
 
-@login_required
+@signs_in_first
 @require_safe
 def result(request: HttpRequest, eval_result_id: int) -> HttpResponse:
     admin_member(request)

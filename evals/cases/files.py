@@ -15,6 +15,7 @@ from tools.documents import Loader
 
 MAX_BYTES = 2_000_000
 MAX_CASES = 5000
+_IS_JSON = {"json": True, "jsonl": True, "ndjson": True, "yaml": False, "yml": False}
 P = TypeVar("P", bound=Part)
 
 
@@ -36,7 +37,7 @@ def read_file(file: IO[bytes], name: str) -> Suite:
     except UnicodeDecodeError as error:
         problem = _("This is not UTF-8 text. Save the file as UTF-8.")
         raise BadCases(problem, data.count(b"\n", 0, error.start) + 1) from None
-    is_json = text.lstrip()[:1] in "{[" and not name.lower().endswith((".yaml", ".yml"))
+    is_json = _IS_JSON.get(name.lower().rpartition(".")[2], text.lstrip()[:1] in "{[")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     suite = _suite(json_documents(text) if is_json else iter(yaml_documents(text)))
     if not suite.cases and not suite.results:

@@ -13,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     model_validator,
 )
 
@@ -22,6 +23,7 @@ from evals.cases.matching import check_expected
 from tools.catalog import Catalog
 
 MAX_STEPS = 30
+MAX_CALLS = 100
 NAME_LENGTH = 120
 
 
@@ -40,6 +42,10 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def _unlisted(words: list[str]) -> Any:
+    return words if len(words) > 1 else next(iter(words), None)
+
+
 def _checked(arguments: dict[str, Any]) -> dict[str, Any]:
     check_expected(list(arguments.values()))
     return arguments
@@ -47,7 +53,7 @@ def _checked(arguments: dict[str, Any]) -> dict[str, Any]:
 
 Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Word = Annotated[str, Field(min_length=1)]
-Words = Annotated[list[Word], BeforeValidator(_listed)]
+Words = Annotated[list[Word], BeforeValidator(_listed), PlainSerializer(_unlisted)]
 Arguments = Annotated[dict[str, Any], AfterValidator(_checked)]
 
 
@@ -126,7 +132,7 @@ class Expect(Part):
     tool: Words = []
     """Given but empty, it means no call."""
     arguments: Arguments | None = None
-    calls: list[ExpectedCall] = Field(default=[], max_length=32)
+    calls: list[ExpectedCall] = Field(default=[], max_length=MAX_CALLS)
     order: Annotated[Literal["given", "any"], Lowered] = "given"
     only: bool = False
     """No other call may be made."""
@@ -164,7 +170,7 @@ class CaseStep(Part):
 class Case(Part):
     name: str = Field("", max_length=NAME_LENGTH, validation_alias=AliasChoices("name", "id"))
     kind: Annotated[CaseKind, Lowered]
-    tags: Words = []
+    tags: Annotated[list[Word], BeforeValidator(_listed)] = []
     scene: str = ""
     role: Annotated[Role, Lowered] = Role.CUSTOMER
     language: str = Field("en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})?$")

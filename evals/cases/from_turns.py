@@ -33,10 +33,10 @@ def case_from_turn(*, conversation_id: UUID, turn_id: UUID, actor: User) -> Stor
     turns = turns_of(conversation)
     at = next((at for at, turn in enumerate(turns) if turn_id in turn.ids), None)
     if at is None:
-        raise Refusal("no_turn", _("The assistant gave no reply in this turn to make a case of."))
+        raise Refusal("no_turn", _("This turn has no message from the customer to make a case of."))
     catalog = current_catalog()
-    fields = _fields(turns[max(0, at - _EARLIER_TURNS) : at + 1], conversation, catalog)
-    case = Case.model_validate(fields)
+    earlier = [turn for turn in turns[:at] if turn.was_answered][-_EARLIER_TURNS:]
+    case = Case.model_validate(_fields([*earlier, turns[at]], conversation, catalog))
     return add_case(case=case, actor=actor, customer=conversation.owner, turn_id=turn_id)
 
 

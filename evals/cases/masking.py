@@ -50,9 +50,13 @@ def masked(data: Any, *, customer: User, secret_keys: Iterable[str]) -> Any:
     secrets = Secrets(list(secret_keys))
     found = [*own, *_by_key(data, "", secrets), *_by_shape(data)]
     stand_ins: dict[str, str] = {}
+    numbers: dict[str, int] = {}
     for kind, value in found:
         if len(value) >= (_SHORTEST if value.isascii() else 2) and value != MASKED:
-            stand_ins.setdefault(value.lower(), _STAND_INS[kind].format(len(stand_ins) + 1))
+            # A number is the same one however it is spaced, and bare digits stay digits.
+            text = _STAND_INS[kind].format(numbers.setdefault(squash(value), len(numbers) + 1))
+            bare = re.sub(r"\D", "", text).rjust(4, "9")
+            stand_ins.setdefault(value.lower(), bare if value.isdecimal() else text)
     if not stand_ins:
         return data
     values = "|".join(map(re.escape, sorted(stand_ins, key=len, reverse=True)))
@@ -63,8 +67,8 @@ def masked(data: Any, *, customer: User, secret_keys: Iterable[str]) -> Any:
             return {key: replaced(item) for key, item in value.items()}
         if isinstance(value, list):
             return [replaced(item) for item in value]
-        if type(value) is int and str(value) in stand_ins:
-            return int(re.sub(r"\D", "", stand_ins[str(value)]))
+        if type(value) is int and value > 0 and str(value) in stand_ins:
+            return int(stand_ins[str(value)])
         if isinstance(value, str) and pattern.search(text := plain(value)):
             return pattern.sub(lambda match: stand_ins.get(match[0].lower(), MASKED), text)
         return value

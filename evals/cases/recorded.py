@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from agent.asks_for_person import asks_for_person
 from agent.moves import ASK_FOR_PERSON, MOVES
 from conversations.models import Author, Conversation, Message, Readers
-from evals.cases.format import MAX_STEPS, Case, CaseKind
+from evals.cases.format import MAX_CALLS, MAX_STEPS, Case, CaseKind
 from evals.cases.matching import literally
 from tools.catalog import Catalog
 from tools.models import CallState, StoredResult, ToolCall
@@ -30,14 +31,14 @@ class Turn:
 
 
 def turns_of(conversation: Conversation) -> list[Turn]:
-    """What the assistant took part in. Fragments that got one answer are one message."""
+    """Fragments that got one answer are one message."""
     calls = defaultdict(list)
     for call in conversation.calls.filter(turn_id__isnull=False).order_by("position"):
         calls[call.message_position].append(call)
     turns: list[Turn] = []
     for message in conversation.messages.filter(turn_id__isnull=False).order_by("position"):
         if _is_request(message):
-            if not turns or turns[-1].was_answered:
+            if not turns or turns[-1].was_answered or message.turn_id not in turns[-1].ids:
                 turns.append(Turn(set(), []))
             turns[-1].texts.append(message.text)
         elif turns and message.role == Author.ASSISTANT and message.readers != Readers.CUSTOMER:
@@ -45,12 +46,12 @@ def turns_of(conversation: Conversation) -> list[Turn]:
             turns[-1].calls += calls[message.position]
         if turns:
             turns[-1].ids.add(message.turn_id)
-    return [turn for turn in turns if turn.was_answered]
+    return turns
 
 
 def replay_case(conversation: Conversation, catalog: Catalog) -> Case | None:
     """One that passes only if every decision is the same again."""
-    turns = turns_of(conversation)[:MAX_STEPS]
+    turns = [turn for turn in turns_of(conversation) if turn.was_answered][:MAX_STEPS]
     steps = [step_of(turn, catalog) for turn in turns]
     if not steps:
         return None
@@ -67,12 +68,15 @@ def setting_of(conversation: Conversation) -> dict[str, Any]:
 
 
 def step_of(turn: Turn, catalog: Catalog) -> dict[str, Any]:
-    decisions = turn.decisions
+    decisions = turn.decisions[:MAX_CALLS]
     calls = [{"tool": c.tool_name, "arguments": _proposed(c, catalog)} for c in decisions]
     expect: dict[str, Any] = {"calls": calls, "only": True} if calls else {"tool": None}
     if len({call.message_position for call in decisions}) < len(decisions):
         expect["order"] = "any"
-    if not calls and turn.calls:  # What the gate blocked may be tried again, but not get through.
+    if not turn.was_answered and asks_for_person(turn.texts[-1]):
+        expect = {"tool": ASK_FOR_PERSON}
+    elif not calls and any(call.state == CallState.BLOCKED for call in turn.calls):
+        # What the gate blocked may be tried again, but not get through.
         expect = {"only": True, "never": ["invented_id"]}
     if any(call.card and not (call.attempts or call.decided_by_id) for call in decisions) or any(
         call.state == CallState.REJECTED for call in decisions

@@ -8,7 +8,8 @@ from functools import cached_property
 from django.db.models import Count, TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from evals.models import Purpose, Result, Run, RunState
+from evals.models import Purpose, Result, Run
+from evals.runs.starting import main_model
 from evals.scoring.confusion import Choice, Confusion, confusion
 from evals.scoring.findings import Stage
 from evals.scoring.verdicts import Outcome, Verdict
@@ -124,8 +125,9 @@ class Comparison:
 
 
 def latest_results() -> dict[int | None, Result]:
-    """Each case's, from the latest few runs against the live catalog."""
+    """Each case's, from the latest few runs against the live catalog and model."""
     runs = Run.objects.filter(purpose__in=(Purpose.CASES, Purpose.DEPLOY), drafts=None)
+    runs = runs.filter(model__in=("", main_model()))
     ids = list(runs.order_by("-id").values_list("pk", flat=True)[:20])
     results = Result.objects.filter(run__in=ids, outcome__in=(Outcome.PASSED, *_FAILING))
     # The router alone can fail a case, but not pass it.
@@ -139,7 +141,7 @@ def deploy_alarm() -> Tally | None:
     if not (last := broken.select_related("run").order_by("-run_id").first()):
         return None
     mended = Result.objects.filter(
-        run__gt=last.run_id, run__drafts=None, run__state=RunState.DONE, outcome=Outcome.PASSED
-    )
+        run__gt=last.run_id, run__drafts=None, outcome=Outcome.PASSED
+    ).filter(run__model__in=(last.run.model, main_model()))
     left = broken.filter(run=last.run).exclude(case__in=mended.exclude(case=None).values("case"))
     return Tally(last.run, Counter({Outcome.BROKEN: count})) if (count := left.count()) else None

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from agent.model.client import Endpoint
 from agent.rehearsal import as_if_installed
+from config.management.catalog_option import catalog_from
 from config.startup import load_tools, prepare_database
 from evals import reports
 from evals.cases.files import read_file
@@ -19,10 +20,8 @@ from evals.cases.store import stored_suite
 from evals.evaluating import MAX_REPEATS, Plan, evaluate_now
 from evals.runs.starting import endpoint_for, main_model
 from tools.catalog import Catalog
-from tools.catalog_file import read_catalog_file
 from tools.catalog_store import store_declarations
 from tools.editing.pending import Pending
-from tools.errors import DefinitionError
 from tools.registry import registry
 
 
@@ -54,7 +53,7 @@ class Command(BaseCommand):
             if junit := options["junit"]:
                 junit.parent.mkdir(parents=True, exist_ok=True)
                 junit.write_bytes(reports.as_junit(judged, compared=compared))
-        except (CommandError, DefinitionError, OSError) as error:
+        except (CommandError, OSError) as error:
             raise CommandError(str(error), returncode=reports.ERRED) from None
         if status := reports.exit_status(judged, compared=compared):
             sys.exit(status)
@@ -74,6 +73,8 @@ class Command(BaseCommand):
         tested = self._from_file(catalog) if catalog else _stored(drafts=options["drafts"])
         if not tested.tools:
             raise CommandError("The catalog is empty. Set HANDRAIL_TOOLS, or pass --catalog.")
+        if unknown := sorted({name for case in cases for name in case.unknown_tools(tested)}):
+            self.stderr.write(f"The cases name tools that the catalog lacks: {', '.join(unknown)}")
         endpoint = Endpoint.from_settings() if catalog else endpoint_for(main_model())
         if not options["routing"] and not (endpoint and endpoint.is_set):
             raise CommandError("No model is set. Set HANDRAIL_MODEL, or pass --routing.")
@@ -83,10 +84,7 @@ class Command(BaseCommand):
         )
 
     def _from_file(self, path: Path) -> Catalog:
-        found = read_catalog_file(path)
-        for item in found.skipped:
-            self.stderr.write(f"Skipped {item['name']}: {item['reason']}")
-        return as_if_installed(found.as_catalog())
+        return as_if_installed(catalog_from(path, self))
 
 
 def _read(path: Path) -> list[Case]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from config.management.catalog_option import catalog_from
 from config.startup import stored_catalog
 from evals.replay import Replayed, read_recordings, replay
 from tools.catalog import Catalog
-from tools.catalog_file import read_catalog_file
 from tools.errors import DefinitionError
 
 
@@ -41,13 +41,7 @@ class Command(BaseCommand):
             if not (catalog := stored_catalog()).scenes:
                 raise CommandError("The catalog is empty. Set HANDRAIL_TOOLS, or pass --catalog.")
             return catalog
-        try:
-            found = read_catalog_file(path)
-        except DefinitionError as error:
-            raise CommandError(str(error)) from None
-        for item in found.skipped:
-            self.stderr.write(f"Skipped {item['name']}: {item['reason']}")
-        return found.as_catalog()
+        return catalog_from(path, self)
 
     def _report(self, call: Replayed, *, as_json: bool) -> None:
         if as_json:
