@@ -49,7 +49,8 @@ def choose_tools(
     whole = ranked[inside[ranked]] if inside.sum() <= MAX_TOOLS else ranked[:0]
     if inside.sum() >= _FEW:
         # A spare place is better empty than filled with a tool that has nothing to do with it.
-        ranked = ranked[(inside | evidence.fits.any(axis=0)[scope.tool_rows])[ranked]]
+        related = inside | evidence.fits[:, scope.tool_rows].any(axis=0)
+        ranked = ranked[related[ranked]]
     chosen = _seat(scope, firsts, [*likely, *whole, *ranked[:_CANDIDATES]])
     new = sorted(set(chosen).difference(before), key=scope.tool_at.__getitem__)
     return [*(name for name in before if name in chosen), *new]
