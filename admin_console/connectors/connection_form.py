@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from tools.connectors.models import Auth, Connection, Protocol
 from tools.specs import Identity
 
-IDENTITIES = {
+IDENTITIES: dict[str, Any] = {
     Identity.EXTERNAL_ID: _("Their id on your site"),
     Identity.USERNAME: _("Their username in Handrail"),
     Identity.EMAIL: _("Their e-mail address"),

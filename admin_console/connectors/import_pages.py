@@ -90,7 +90,7 @@ def from_server(request: HttpRequest, connection_name: str) -> HttpResponse:
 
 def _step(request: HttpRequest, planner: Planner) -> HttpResponse:
     actor, picked = admin_member(request), set(request.POST.getlist("pick"))
-    is_drafting = "draft" in request.POST
+    is_drafting, known = "draft" in request.POST, {found.name for found in all_connections()}
     try:
         if is_drafting and import_as_drafts(
             planner=planner,
@@ -99,6 +99,9 @@ def _step(request: HttpRequest, planner: Planner) -> HttpResponse:
             switch_on="switch_on" in request.POST,
         ):
             flash(request, _("Imported as drafts. Nothing is live until you publish."))
+            for name in {found.name for found in all_connections()} - known:
+                advice = _("The connection %(name)s has no credentials. Set them under Connectors.")
+                flash(request, advice % {"name": name}, "warning")
             return HttpResponse(headers={"HX-Redirect": reverse("catalog:review")})
         plan = preview(planner=planner, actor=actor)
     except Unfit as refusal:

@@ -29,7 +29,11 @@ PLACES = {
     "header": _("A header"),
     "cookie": _("A cookie"),
 }
-_SUPPLIERS = {"": _("The model"), **IDENTITIES, Identity.CONVERSATION: _("The conversation's id")}
+_SUPPLIERS: dict[str, Any] = {
+    "": _("The model"),
+    **IDENTITIES,
+    Identity.CONVERSATION: _("The conversation's id"),
+}
 
 
 class Row(forms.Form):

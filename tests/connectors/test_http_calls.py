@@ -3,17 +3,23 @@
 import base64
 import gzip
 import json
+import ssl
+from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 from functools import partial
 from time import time
 
 import jwt
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from django.db import connection
 
 from accounts.models import User
 from tests.support.servers import free_port
-from tests.support.shop_service import ASSERTION_SECRET
+from tests.support.shop_service import ASSERTION_SECRET, ShopService
 from tools import running
 from tools.catalog import Tool
 from tools.connectors import transport
@@ -157,6 +163,29 @@ def test_secrets_are_encrypted_and_do_not_follow_a_new_host(connect, audited):
         assert KEY not in str([cursor.fetchall(), audited])
     with pytest.raises(Unfit, match="secret: The host has changed"):
         connect(url="https://elsewhere.test")
+
+
+def test_a_certificate_is_checked_against_the_name_and_not_the_address(
+    connect, tmp_path, monkeypatch
+):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=shop")
+    now, day = datetime.now(UTC), timedelta(days=1)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    (pem := tmp_path / "shop.pem").write_bytes(certificate.public_bytes(Encoding.PEM) + secret)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    monkeypatch.setattr(transport, "tls", transport.tls.__wrapped__)
+
+    with ShopService(context) as shop:
+        connect(url=shop.url)
+        assert "certificate is not trusted" in call().message
+        connect(url=shop.url.replace("127.0.0.1", "localhost"), assertion_secret=ASSERTION_SECRET)
+        assert call()[0]["id"] == "A-1001"
 
 
 def test_replies_are_capped_once_unpacked(shop, connect):

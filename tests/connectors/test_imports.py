@@ -5,10 +5,14 @@ import copy
 import pytest
 
 from tests.support.shop_service import OPENAPI
+from tests.support.site import ROOT
 from tools.catalog_file import export_catalog, read_catalog
 from tools.catalog_store import current_catalog, switch
 from tools.connectors.connections import save_connection
+from tools.connectors.importing.carrying_out import import_live
+from tools.connectors.importing.of_files import planner_for
 from tools.connectors.models import Baseline, Connection
+from tools.documents import parse_document
 from tools.editing import drafts
 from tools.editing.errors import Unfit
 from tools.editing.pending import Pending
@@ -215,3 +219,12 @@ def test_export_and_import_round_trip(imports, ada):
     imports({"assistant": {"title": "Other"}})
     assert "connection shop has yet to be set up" in imports(exported).notes[0]
     assert export_catalog(current_catalog()) == exported
+
+
+def test_the_documented_http_tools_import(db):
+    text = (ROOT / "docs" / "connectors.md").read_text().split("```yaml\n")[1].split("```")[0]
+
+    plan = import_live(planner=planner_for(parse_document(text.encode(), "a.yaml"), "a.yaml"))
+
+    assert plan.skipped == []
+    assert tools()["cancel_order"].spec.connector.details.tool == "get_order"

@@ -50,10 +50,12 @@ class Received:
 class ShopService:
     """`with ShopService() as shop`. Customer "alice" has order A-1001, and "bob" has B-2002."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.shop = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self.reset()
 
     def __enter__(self):

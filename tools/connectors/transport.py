@@ -37,7 +37,7 @@ class Transport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         seconds = request.extensions.get("timeout", {}).get("connect") or CONNECT_SECONDS
         deadline, host = time.monotonic() + seconds, request.url.raw_host.decode()
-        addresses = await _resolve(host, seconds)
+        addresses, untrusted = await _resolve(host, seconds), False
         for index, address in enumerate(addresses):
             share = max(deadline - time.monotonic(), 0.01) / (len(addresses) - index)
             pinned = httpx2.Request(
@@ -50,7 +50,7 @@ class Transport(httpx2.AsyncBaseTransport):
             try:
                 return await self._pool.handle_async_request(pinned)
             except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-                untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+                untrusted |= "CERTIFICATE_VERIFY_FAILED" in str(error)
         raise NeverSent("its certificate is not trusted" if untrusted else "it did not answer")
 
     async def aclose(self) -> None:

@@ -1,5 +1,3 @@
-import json
-
 from tests.site.route_rules import ADMINS
 
 CONNECTION = "console/connections/<connection_name>/"
@@ -15,10 +13,16 @@ RULES = {
     "GET console/requests/<connector_tool>/": ADMINS,
 }
 
+_MAKE = """
+from tools.connectors.connections import save_connection
+from tools.editing.drafts import stage
+from tools.specs import Kind
+save_connection(name="self", fields=dict(url={url!r}), actor=None)
+tool = dict(permission="admin", connector=dict(connection="self", method="GET", path="/healthz"))
+stage(entries={{(Kind.TOOL, "get_health"): tool}}, actor=None)
+"""
+
 
 def VALUES(site, people):
-    connector = {"connection": "self", "method": "GET", "path": "/healthz"}
-    tools = [{"name": "get_health", "permission": "readonly", "connector": connector}]
-    (site.folder / "health.json").write_text(json.dumps({"tools": tools}))
-    site.run("catalog", "import", "health.json", "--base-url", site.url)
+    site.run("shell", "--no-imports", "-c", _MAKE.format(url=site.url))
     return {"connection_name": "self", "connector_tool": "get_health"}
