@@ -11,7 +11,6 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.roles import Role
 from agent.model.chat_completions import ChatCompletions
 from agent.model.client import Endpoint
 from agent.model.status import ModelStatus, set_model_status
@@ -66,15 +65,9 @@ def _bring_up(model: LocalModel, first: Request, report: Callable[[ModelStatus],
 
 
 def _first_request() -> Request:
-    """What a first message in the first scene is sent with, so that the cached prefix matches."""
-    catalog = current_catalog()
-    scene = catalog.scenes_for(Role.CUSTOMER)[0]
-    tools = [tool.definition for tool in catalog.runnable([scene])]
-    return Request(
-        instructions(catalog.assistant, [scene], timezone.localtime()),
-        [Entry("user", "Hello")],
-        tools,
-    )
+    """How every request begins, so that the server has it cached."""
+    policy = instructions(current_catalog().assistant, [], timezone.localtime())
+    return Request(policy, [Entry("user", "Hello")], [])
 
 
 async def _warm_up(request: Request) -> None:

@@ -38,6 +38,7 @@ async def run_python(
     code: Annotated[str, Field(max_length=MAX_CODE, description="A complete Python program.")],
 ) -> dict[str, str | None]:
     """Run Python for an exact answer: sums, percentages, dates, sorting or counting.
+    Not for looking anything up.
 
     Returns what the code prints and the value of its last expression. Use decimal for money.
     Each run starts empty, so put the data in the code: there are no files, network or other tools.

@@ -60,10 +60,8 @@ def test_a_message_sent_during_the_download_is_answered(visit, new_site, model, 
 
     tab.sees_reply("Good morning!")
     expect(tab.page.locator("#model-status")).to_have_count(0)
-    warm_up, first = model.requests
+    warm_up, _first = model.requests
     assert warm_up["max_tokens"] == 1
-    # The last is `ask_for_person`, which the local model's template leaves out.
-    assert warm_up["tools"] == first["tools"][:-1]
     policies = [request["messages"][0]["content"].splitlines()[:-1] for request in model.requests]
     assert policies[0] == policies[1]
     assert site.web.end() == 0
