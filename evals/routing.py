@@ -8,6 +8,9 @@ from evals.cases.format import Case, Expect
 from evals.scoring.findings import Finding, finding
 from tools.catalog import Catalog
 
+# Any edit shifts the scores a little, which may turn a near tie. That is for the model to judge.
+_NOISE = 0.05
+
 
 @dataclass(frozen=True)
 class Routed:
@@ -16,16 +19,20 @@ class Routed:
     wanted: list[list[str]]
     """For each call that it expects, the tools that would do."""
     offered: set[str]
-    ranked: list[str]
+    ranked: dict[str, float]
+    """Best first, with their scores."""
     scenes: set[str]
 
     @property
     def first(self) -> str:
-        return self.ranked[0] if self.ranked else ""
+        return next(iter(self.ranked), "")
 
     @property
     def leads(self) -> bool:
         return any(self.first in tools for tools in self.wanted)
+
+    def lead_of(self, one: str, other: str) -> float:
+        return self.ranked.get(one, 0) - self.ranked.get(other, 0)
 
     @property
     def missing(self) -> list[str]:
@@ -61,7 +68,8 @@ def missing_scene(case: Case, catalog: Catalog) -> Finding | None:
 
 
 def route_case(case: Case, catalog: Catalog) -> list[Routed]:
-    pinned, memory, steps = catalog.scene_for(case.scene, case.role), None, []
+    pinned, memory = catalog.scene_for(case.scene, case.role), None
+    steps: list[Routed] = []
     fixed = [pinned] if pinned else catalog.scenes_for(case.role)
     for step in case.script:
         route = router.route(catalog, case.role, step.text, memory, scene=case.scene)
@@ -76,7 +84,7 @@ def route_case(case: Case, catalog: Catalog) -> list[Routed]:
             offered, scenes = (steps[-1].offered, steps[-1].scenes) if steps else (set(), set())
         else:
             offered, scenes = set(route.offered), set(route.active)
-        ranked = [name for name, score in route.tools if score > 0 and name in offered]
+        ranked = {name: score for name, score in route.tools if score > 0 and name in offered}
         steps.append(Routed(_wanted(step.expect), offered, ranked, scenes))
     return steps
 
@@ -95,9 +103,9 @@ def routing_regression(before: list[Routed], after: list[Routed], by: Changes) -
     model, that two descriptions now claim the same request.
     """
     for number, (was, now) in enumerate(zip(before, after, strict=True), 1):
-        # Any edit shifts every word's weight a little, which may turn a tie between two others.
+        swing = was.lead_of(was.first, now.first) + now.lead_of(now.first, was.first)
         involved = {was.first, now.first} & by.tools or (was.scenes | now.scenes) & by.scenes
-        if was.leads and now.first and not now.leads and involved:
+        if was.leads and now.first and not now.leads and involved and swing > _NOISE:
             found = finding("outranked", tool=was.first, other=now.first)
         elif lost := [tools for tools in now.missing if tools not in was.missing]:
             found = finding("not_offered", tool=lost[0])

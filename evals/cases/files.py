@@ -23,7 +23,7 @@ class _Dumper(yaml.SafeDumper):
     """Quotes any text that our loader, or an ordinary one, would take for something else."""
 
     yaml_implicit_resolvers = {
-        start: [*found, *Loader.yaml_implicit_resolvers.get(start, ())]
+        start: [*found, *Loader.yaml_implicit_resolvers.get(str(start), ())]
         for start, found in yaml.SafeDumper.yaml_implicit_resolvers.items()
     }
 

@@ -48,7 +48,7 @@ def estimate(order: Order) -> Estimate:
     return Estimate(
         count,
         int(round(read + written, -2)),
-        price and (read * price["input"] + written * price["output"]) / 10**6,
+        (read * price["input"] + written * price["output"]) / 10**6 if price else None,
         None
         if pace is None
         else 1 + int(pace * (read + written) / settings.EVAL_CONCURRENCY / 6e4),

@@ -6,6 +6,7 @@ from accounts.errors import Conflict
 from accounts.models import AuditEntry
 from evals.models import Run
 from evals.publishing import check_deploy, check_of, checked_import, publish, start_check
+from evals.routing import Changes, Routed, routing_regression
 from evals.runs.reading import deploy_alarm
 from evals.runs.starting import Order, start_run
 from tests.support.replies import Reply, call, failure
@@ -181,3 +182,13 @@ def test_a_deploy_flags_what_it_broke_until_that_passes_again(cases, work, boss,
     publish(actor=boss, seen=draft("list_orders", "List the orders."), override_reason="Mended.")
     work(start_run(order=Order(model="scripted"), actor=boss))
     assert deploy_alarm() is None
+
+
+@pytest.mark.parametrize(("score", "is_broken"), [(0.51, False), (0.7, True)])
+def test_a_near_tie_that_turns_is_left_to_the_model(score, is_broken):
+    def routed(ranked):
+        return [Routed([["ours"]], set(ranked), ranked, set())]
+
+    before, after = routed({"ours": 0.5, "other": 0.49}), routed({"other": score, "ours": 0.5})
+
+    assert bool(routing_regression(before, after, Changes({"other"}, set(), False))) == is_broken
