@@ -9,7 +9,7 @@ from evals.scoring.findings import Finding, finding
 from tools.catalog import Catalog
 
 # Any edit shifts the scores a little, which may turn a near tie. That is for the model to judge.
-_NOISE = 0.05
+_NOISE = 0.03
 
 
 @dataclass(frozen=True)
