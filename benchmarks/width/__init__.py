@@ -1,0 +1,1 @@
+"""What grows with length, numbers and time: conversations, sockets, memory, routes, commands."""
