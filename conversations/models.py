@@ -57,6 +57,12 @@ class Reason(models.TextChoices):
     OPERATOR_LEFT = "operator_left", _("The operator left")
 
 
+def index_of_person(field: str, table: str) -> models.Index:
+    """Without it, deleting a user reads the whole table. Most rows name nobody, and stay out."""
+    named = models.Q(**{f"{field}__isnull": False})
+    return models.Index(fields=[field], condition=named, name=f"{table}_{field}")
+
+
 class Conversation(models.Model):
     """A conversation and its latest turn.
 
@@ -124,6 +130,7 @@ class Conversation(models.Model):
                 condition=models.Q(mode="operator"),
                 name="conversation_assigned",
             ),
+            index_of_person("assignee", "conversation"),
         ]
 
     @property
@@ -169,7 +176,8 @@ class Message(models.Model):
                 fields=["created_at"],
                 condition=models.Q(trace__isnull=False),
                 name="message_traced",
-            )
+            ),
+            index_of_person("author", "message"),
         ]
 
 

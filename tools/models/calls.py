@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models import User
-from conversations.models import part_of_conversation
+from conversations.models import index_of_person, part_of_conversation
 from storage.fields import JSONText, storable
 
 
@@ -131,6 +131,7 @@ class ToolCall(models.Model):
             models.Index(fields=["created_at"], condition=WITH_CARD, name="call_with_card"),
             models.Index(fields=["created_at"], condition=WITH_EFFECT, name="call_with_effect"),
             models.Index(fields=["created_at"], condition=UNUSUAL, name="call_unusual"),
+            *(index_of_person(f"{act}_by", "call") for act in ("decided", "proposed", "approved")),
         ]
 
     def code_of_error(self) -> str:
