@@ -18,9 +18,17 @@ import orjson
 from yarl import URL
 
 from agent.model import faults
+from agent.model.transcript import ModelError
 
 FRAME_SECONDS = 0.05
 _ERROR_BYTES = 16_000
+# A gateway that compresses a stream holds its tokens back.
+_HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+_HUNG_UP = (
+    aiohttp.ServerDisconnectedError,
+    aiohttp.ClientOSError,
+    aiohttp.ClientConnectionResetError,
+)
 
 
 class Stream:
@@ -29,7 +37,10 @@ class Stream:
 
     async def read(self) -> bytes:
         """All that has arrived, and nothing only at the end."""
-        return await self._response.content.readany()
+        try:
+            return await self._response.content.readany()
+        except RuntimeError as error:  # How the library reports a connection that it has dropped.
+            raise aiohttp.ClientConnectionError(error) from None
 
     async def rest(self) -> None:
         """Leave the tokens with the kernel until the next frame, rather than wake for each.
@@ -38,7 +49,7 @@ class Stream:
         """
         connection = self._response.connection
         transport = connection and connection.transport
-        if transport is None:  # The rest is here already.
+        if transport is None or transport.is_closing():  # The rest is here already.
             return
         transport.pause_reading()
         try:
@@ -52,16 +63,24 @@ class Stream:
 class Wire:
     def __init__(self, address: str, path: str, headers: dict[str, str]) -> None:
         self._address, self._path = address, path
-        self._headers = {"Content-Type": "application/json", "User-Agent": "Handrail", **headers}
+        self._headers = _HEADERS | headers
 
     @cached_property
     def _url(self) -> URL:
         base = URL(self._address)  # Azure's has a query.
-        return base.with_path(f"{base.path.rstrip('/')}/{self._path}", keep_query=True)
+        path = f"{base.raw_path.rstrip('/')}/{self._path}"
+        return base.with_path(path, encoded=True, keep_query=True)
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
         """Made on first use, since it needs a running loop."""
+        return self._open(keep_alive=True)
+
+    @cached_property
+    def _fresh_session(self) -> aiohttp.ClientSession:
+        return self._open(keep_alive=False)
+
+    def _open(self, *, keep_alive: bool) -> aiohttp.ClientSession:
         url, proxies = self._url, urllib.request.getproxies()
         # Looked up once: the library's `trust_env` does it on a thread for every request.
         direct = url.host in ("127.0.0.1", "::1", "localhost") or urllib.request.proxy_bypass(
@@ -72,9 +91,10 @@ class Wire:
             self._headers.pop("Authorization", None)
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
-                limit=0, ssl=_trust() if url.scheme == "https" else True
+                limit=0, force_close=not keep_alive, ssl=_trust() if url.scheme == "https" else True
             ),
-            headers=self._headers,
+            # Not the key: a proxy is sent these too, and in the clear.
+            headers={"User-Agent": "Handrail"},
             proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(sock_connect=10),
@@ -82,21 +102,42 @@ class Wire:
 
     @asynccontextmanager
     async def post(self, body: dict[str, Any]) -> AsyncIterator[Stream]:
-        async with self._session.post(self._url, data=orjson.dumps(body)) as response:
+        try:
+            response = await self._send(orjson.dumps(body))
+        except aiohttp.ClientResponseError as error:  # Its text has the address, with any password.
+            said = f"{type(error).__name__} {error.status} {error.message}"
+            raise aiohttp.ClientConnectionError(said) from None
+        async with response:
             if response.status >= 300:
-                try:
-                    text = await response.content.readexactly(_ERROR_BYTES)
-                except asyncio.IncompleteReadError as shorter:
-                    text = shorter.partial
-                retry_after = response.headers.get("Retry-After", "")
-                refusal = faults.from_status(response.status, _said(text), retry_after)
-                refusal.status = response.status
-                raise refusal
+                raise await _refusal(response)
             yield Stream(response)
 
+    async def _send(self, data: bytes) -> aiohttp.ClientResponse:
+        try:
+            return await self._session.post(self._url, data=data, headers=self._headers)
+        except aiohttp.ClientConnectorError:
+            raise
+        except _HUNG_UP:
+            # A server may close a connection just as it is reused, as llama.cpp does after each
+            # stream. The library sends no POST again, and others in its pool may be as stale.
+            return await self._fresh_session.post(self._url, data=data, headers=self._headers)
+
     async def close(self) -> None:
-        if "_session" in vars(self):
-            await self._session.close()
+        for session in vars(self).keys() & {"_session", "_fresh_session"}:
+            await getattr(self, session).close()
+
+
+async def _refusal(response: aiohttp.ClientResponse) -> ModelError:
+    try:
+        body = await response.content.readexactly(_ERROR_BYTES)
+    except asyncio.IncompleteReadError as shorter:
+        body = shorter.partial
+    said = _said(body)
+    if response.history:  # Which can lose the key or the body, even from http:// to https://.
+        said = f"The address redirects to {response.url.with_query(None)}, which said: {said}"
+    refusal = faults.from_status(response.status, said, response.headers.get("Retry-After", ""))
+    refusal.status = response.status
+    return refusal
 
 
 def _said(body: bytes) -> Any:
