@@ -45,8 +45,9 @@ class Views(BaseHandler):
                 limit = MAX_UPLOAD_BYTES
         response = await self._in_thread(self._respond, scope, body, limit)
         cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
-        length = [] if response.streaming else [("Content-Length", str(len(response.content)))]
-        fields = [*response.items(), *cookies, *length]
+        if not response.streaming:
+            response["Content-Length"] = len(response.content)
+        fields = [*response.items(), *cookies]
         headers = [(name.encode(), value.encode("latin-1")) for name, value in fields]
         await send(
             {"type": "http.response.start", "status": response.status_code, "headers": headers}

@@ -1,6 +1,9 @@
+import gzip
+from contextlib import closing
 from datetime import timedelta
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
-import httpx2
 import pytest
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
@@ -77,7 +80,12 @@ def test_a_counter_does_not_fall_when_calls_are_deleted(scrape):
 def test_a_turn_shows_up_in_a_scrape_by_address(site, chat, model):
     def scrape():
         headers = BEARER | {"Host": "10.0.0.7:8000"}
-        return samples(httpx2.get(f"{site.url}/metrics", headers=headers, verify=False).text)
+        # Not httpx2, which would hide a doubled header. Proxies refuse one.
+        with closing(HTTPConnection(urlsplit(site.url).netloc)) as connection:
+            connection.request("GET", "/metrics", headers=headers | {"Accept-Encoding": "gzip"})
+            answer = connection.getresponse()
+            assert len(answer.headers.get_all("Content-Length")) == 1
+            return samples(gzip.decompress(answer.read()).decode())
 
     before = scrape()
     model.will_call("list_orders")
