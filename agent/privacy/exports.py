@@ -14,6 +14,7 @@ from accounts.errors import Unavailable
 from accounts.login import too_many_attempts
 from accounts.models import User
 from accounts.permissions import require_admin
+from accounts.roles import Role
 from agent.privacy.holdings import holdings
 from conversations.reading import events_after
 from storage.secrets import SecretText
@@ -61,11 +62,13 @@ def _in_full(rows: QuerySet[Any]) -> list[dict[str, Any]]:
 
 
 def _document(user: User, actor: User | None, content: dict[str, Any]) -> bytes:
+    # Anybody can be a visitor, and a hook might match their empty address or id to someone else.
+    asks_hooks = export_hooks and user.role != Role.VISITOR
     document = {
         "exported_at": timezone.now(),
         "account": {name: getattr(user, name) for name in _ACCOUNT},
         **content,
-        **({"other_systems": _from_hooks(user)} if export_hooks else {}),
+        **({"other_systems": _from_hooks(user)} if asks_hooks else {}),
     }
     text = orjson.dumps(document, default=_as_text, option=orjson.OPT_INDENT_2)
     audit.record("user.exported", actor, user.username)

@@ -1,3 +1,5 @@
+from ipaddress import IPv6Address
+
 from django.conf import settings
 from django.contrib.auth import login, logout
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -61,7 +63,13 @@ def destination(request: HttpRequest, default: str = "home") -> str:
 
 
 def address_of(request: HttpRequest) -> str:
-    return str(request.META.get("REMOTE_ADDR", ""))
+    """What a rate limit counts by. One home has a whole /64 of IPv6 addresses."""
+    address = str(request.META.get("REMOTE_ADDR", ""))
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or int(parsed) >> 64)
 
 
 def provider_name() -> str:

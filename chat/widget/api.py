@@ -10,6 +10,7 @@ from accounts.errors import Forbidden
 from chat import inputs
 from chat.bearers import bearer_secret
 from chat.open_view import open_view
+from chat.pages.signing_in import address_of
 from chat.socket_access import is_own_origin
 from chat.widget import sessions
 from chat.widget.sites import live_site
@@ -36,7 +37,7 @@ def open_session(request: HttpRequest, site_key: str) -> HttpResponse:
             site=site,
             visitor_pass=given.visitor_pass or "",
             former=former,
-            address=request.META.get("REMOTE_ADDR", ""),
+            address=address_of(request),
             enrol=given.enrol,
         )
     return JsonResponse({"session": opened and asdict(opened)})

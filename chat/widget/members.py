@@ -1,6 +1,5 @@
 """The users that sites bring. None is ever matched to an account by name or by e-mail."""
 
-import ipaddress
 import secrets
 from typing import Any
 
@@ -39,7 +38,7 @@ def update_details(user: User, vouched: Vouched, site_url: str) -> None:
 def add_visitor(site: Site, address: str) -> Member:
     # The address first, so that one of them cannot use up the whole site's allowance.
     for key, rate in (
-        (f"visitors:address:{digest(_network(address))}", settings.VISITORS_PER_ADDRESS),
+        (f"visitors:address:{digest(address)}", settings.VISITORS_PER_ADDRESS),
         (f"visitors:site:{site.pk}", settings.VISITORS_PER_SITE),
     ):
         if rate and (wait := limits.spend(key, limits.Rate(*rate))):
@@ -56,12 +55,3 @@ def _add(site: Site, subject: str, name: str, **fields: Any) -> Member:
         username += f"-{secrets.token_hex(4)}"
     user = User.objects.create(username=username, password=make_password(None), **fields)
     return Member.objects.create(site=site, subject=subject, user=user)
-
-
-def _network(address: str) -> str:
-    """One home has a whole /64 of IPv6 addresses."""
-    try:
-        parsed = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address
-    return str(parsed.ipv4_mapped or int(parsed) >> 64)

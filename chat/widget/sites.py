@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -15,7 +15,7 @@ from accounts import audit
 from accounts.errors import Conflict, NotFound
 from accounts.models import User
 from accounts.permissions import require_admin
-from chat.widget.models import Session, Site
+from chat.widget.models import Member, Session, Site
 from storage.fields import storable
 
 GRACE = timedelta(hours=24)
@@ -52,13 +52,17 @@ def get_site(*, key: str, actor: User) -> Site:
 
 def add_site(*, choices: Choices, actor: User) -> Site:
     require_admin(actor)
+    # Tools still know a removed site's customers by their ids, so no other site may have those.
+    left = Member.objects.filter(site=None, subject__gt="")
+    strangers = left.exclude(user__site_url__in=choices.origins)
+    plain = Site.objects.filter(plain_ids=True), strangers.filter(user__external_id=F("subject"))
     try:
         with transaction.atomic():
             site = Site.objects.create(
                 **asdict(choices),
-                slug=_free_slug(choices.name),
+                slug=_free_slug(choices.name, strangers),
                 secret=new_secret(),
-                plain_ids=not Site.objects.filter(plain_ids=True).exists(),
+                plain_ids=not any(holders.exists() for holders in plain),
             )
             audit.record("site.added", actor, site.slug, **asdict(choices))
     except IntegrityError:
@@ -113,8 +117,11 @@ def _end_sessions(site: Site, **which: str) -> None:
     transaction.on_commit(lambda: Session.objects.filter(of_site).delete())
 
 
-def _free_slug(name: str) -> str:
+def _free_slug(name: str, strangers: QuerySet[Member]) -> str:
+    def is_free(slug: str) -> bool:
+        named = strangers.filter(user__username__startswith=f"{slug}:")
+        return not (Site.objects.filter(slug=slug).exists() or named.exists())
+
     base = slugify(name)[:20].strip("-_") or "site"
-    taken = set(Site.objects.values_list("slug", flat=True))
     numbered = (f"{base}-{number}" for number in itertools.count(2))
-    return next(slug for slug in itertools.chain([base], numbered) if slug not in taken)
+    return next(filter(is_free, itertools.chain([base], numbered)))

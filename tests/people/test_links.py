@@ -128,6 +128,8 @@ def test_asking_is_limited_for_each_address_and_each_sender(make, emails):
         assert [ask(email).status_code for _ in range(4)] == [200, 200, 200, 429]
     assert [ask(f"{n}@example.com").status_code for n in range(13)] == [200] * 12 + [429]
     assert len(emails()) == 3
+    one_home = (ask(f"{n}@example.org", REMOTE_ADDR=f"2001:db8::{n}") for n in range(21))
+    assert [answer.status_code for answer in one_home] == [200] * 20 + [429]
 
 
 def test_without_email_an_admin_makes_the_link(console, make):

@@ -101,6 +101,19 @@ def test_two_sites_cannot_name_each_others_customers(shop, open_shop, sign_in, e
     assert exchange(open_shop, token=token_for(shop.key, shop.secret, "42")).status_code == 401
 
 
+def test_a_removed_sites_ids_pass_only_to_a_site_at_the_same_origin(shop, open_shop, boss, sign_in):
+    def id_at(**changes):
+        site = sites.add_site(choices=choices(**changes), actor=boss)
+        return User.objects.get(pk=sign_in(site, "42")["user"]).external_id
+
+    for site in (shop, open_shop):
+        sign_in(site, "42")
+        sites.remove_site(site=site, actor=boss)
+
+    assert id_at(name="Open", origins=["https://other.example"]) == "open-2:42"
+    assert (id_at(name="Shop"), id_at(name="Open")) == ("42", "open:42")
+
+
 @pytest.mark.filterwarnings("ignore::jwt.InsecureKeyLengthWarning")
 def test_a_bad_token_is_refused_with_its_cause_and_is_never_a_visitor(open_shop, exchange):
     now, key, secret = int(time.time()), open_shop.key, open_shop.secret
@@ -233,6 +246,13 @@ def test_visitors_are_off_until_allowed(shop, open_shop, boss, exchange, api):
     assert again["user"] == visitor["user"]
     api({"secret": visitor["visitor_pass"]}, "widget/logout/", {})
     assert api(visitor).status_code == api(again).status_code == 401
+
+
+def test_a_visitors_export_asks_no_other_system(open_shop, exchange, sign_in, api, monkeypatch):
+    monkeypatch.setattr("agent.privacy.exports.export_hooks", [lambda user: "orders"])
+
+    assert "other_systems" in api(sign_in(open_shop, "7"), "me/export/").json()
+    assert "other_systems" not in api(exchange(open_shop).json()["session"], "me/export/").json()
 
 
 def test_visitors_are_limited_by_address_by_site_and_in_what_they_send(
