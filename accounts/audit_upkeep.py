@@ -36,14 +36,19 @@ def entries_about(user: User, subjects: Iterable[object]) -> QuerySet[AuditEntry
 def redact(user: User, subjects: Iterable[object], alias: str) -> None:
     """Leave what happened and when, with `alias` for the user, and nothing else about them."""
     names = _names(user)
+
+    def is_theirs(key: str, value: object) -> bool:
+        # An id such as "7" is theirs only where it is said to be a customer's.
+        is_their_id = key == "customer" and user.external_id and value == user.external_id
+        return bool(is_their_id) or (value in names and key not in _IMPERSONAL)
+
     with _permit(may_redact=True):
         for entry in AuditEntry.objects.filter(_about(user, subjects)):
             entry.subject = alias if entry.subject in names else entry.subject
             entry.details = {k: v for k, v in entry.details.items() if k in _IMPERSONAL}
             entry.save(update_fields=["subject", "details"])
-        for entry in _mentioning(names):
-            mentions = [k for k, v in entry.details.items() if v in names and k not in _IMPERSONAL]
-            entry.details |= dict.fromkeys(mentions, alias)
+        for entry in _mentioning(filter(None, (*names, user.external_id))):
+            entry.details |= {k: alias for k, v in entry.details.items() if is_theirs(k, v)}
             entry.save(update_fields=["details"])
         AuditEntry.objects.filter(actor=user.username).update(actor=alias)
 
@@ -63,7 +68,7 @@ def _names(user: User) -> list[str]:
     return [name for name in (user.username, user.email) if name]
 
 
-def _mentioning(names: list[str]) -> QuerySet[AuditEntry]:
+def _mentioning(names: Iterable[str]) -> QuerySet[AuditEntry]:
     quoted = (Q(text__contains=f":{orjson.dumps(name).decode()}") for name in names)
     return AuditEntry.objects.alias(text=Cast("details", TextField())).filter(reduce(or_, quoted))
 

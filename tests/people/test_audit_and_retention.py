@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.db import DatabaseError, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts import audit
-from accounts.models import AuditEntry, AuditPermit, RetentionPeriod
+from accounts.models import AuditEntry, AuditPermit, RetentionPeriod, User
 from agent.privacy import retention
 from agent.privacy.erasure import erase_user, erase_visitors
 from agent.privacy.holdings import count_holdings, holdings
@@ -97,7 +98,8 @@ def test_a_permit_allows_only_its_own_change(db, permit, change):
 
 
 def test_erasing_renames_the_person_in_the_log_and_nothing_else(boss, make):
-    ann = make("refund")
+    ann = make("refund", external_id="7")
+    audit.record("connector.tested", boss, "get_order", customer="7", sends="7")
     audit.record("tool.disabled", boss, "refund")
     audit.record("model.changed", ann, "main", address="https://example.com")
     audit.record("call.approved", boss, uuid.uuid4(), tool="refund")
@@ -109,6 +111,7 @@ def test_erasing_renames_the_person_in_the_log_and_nothing_else(boss, make):
     assert by_action["tool.disabled"].subject == by_action["call.approved"].details["tool"]
     assert by_action["tool.disabled"].subject == "refund"
     assert by_action["conversation.reassigned"].details == {"to": alias}
+    assert by_action["connector.tested"].details == {"customer": alias, "sends": "7"}
     assert by_action["user.deactivated"].subject == by_action["user.erased"].subject == alias
     as_staff = by_action["model.changed"]
     assert (as_staff.actor, as_staff.details) == (alias, {"address": "https://example.com"})
@@ -136,6 +139,19 @@ def test_whatever_points_at_a_conversation_or_its_parts_goes_with_it(make):
 
     assert {key.model for key in keys} - reached == {OpenCall}  # It holds only figures.
     assert StoredResult in reached
+
+
+def test_deleting_a_user_reads_no_whole_table():
+    def has_index(key):
+        usable = (None, Q(**{f"{key.name}__isnull": False}))
+        indexes = key.model._meta.indexes
+        return key.db_index or any(
+            i.fields[0] == key.name and i.condition in usable for i in indexes
+        )
+
+    fields = (field for model in apps.get_models() for field in model._meta.concrete_fields)
+
+    assert [key for key in fields if key.related_model is User and not has_index(key)] == []
 
 
 @pytest.mark.django_db(transaction=True)
