@@ -91,6 +91,8 @@ def disconnect(*, user: User, actor: User) -> None:
 def _first_sign_in(claims: Claims, invitation_id: int | None) -> Identity:
     if invitation_id:
         accept_invitation(invitation_id=invitation_id, user=(user := _new_user(claims)))
+        if not user.is_support:  # Here, so that a customer's invitation is not used up.
+            raise _unknown()
         return _link(claims, user, "invitation")
     if settings.OIDC_MATCH_EMAIL and claims.verified_email:
         staff = User.objects.filter(role__in=STAFF_ROLES, email__iexact=claims.verified_email)

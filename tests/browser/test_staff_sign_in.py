@@ -89,7 +89,8 @@ def test_being_known_to_the_provider_gives_no_account(site):
     in_groups(site, "admin", "everyone")
 
     assert arrives(site) == 403
-    assert arrives(site, invitation=invitation(site, "customer")) == 403
+    assert arrives(site, invitation=(unspent := invitation(site, "customer"))) == 403
+    assert Pages(site).get(f"/invitation/{unspent}/").status_code == 200
 
 
 def test_groups_give_a_role_and_take_it_away(site):
