@@ -114,6 +114,8 @@ def _advice(error: ModelError, endpoint: Endpoint, *, after_result: bool) -> str
         return bool(re.search(pattern, str(error), re.IGNORECASE))
 
     if error.status is None:
+        if says(f"^The reply was empty.*{Finish.CUT_OFF}"):  # Reasoning took all of its tokens.
+            return _fault_in_call(Reply(finish=Finish.CUT_OFF))
         if not says("^The connection failed"):
             return _(
                 "The server answered, but not with a complete stream of the chosen API. Check that "
