@@ -1,6 +1,7 @@
 """Reading JSON, YAML and JSON Lines as plain JSON data, within limits of size and depth."""
 
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,13 @@ MAX_BYTES = 20_000_000
 _MAX_VALUES = 2_000_000
 _MAX_DEPTH = 100
 _TOO_DEEP = f"it is nested more than {_MAX_DEPTH} levels deep"
+_TOO_MANY = f"it holds more than {_MAX_VALUES:,} values"
+_NEVER_TEXT = frozenset(
+    """additionalProperties unevaluatedProperties uniqueItems required nullable readOnly writeOnly
+    deprecated explode x-grounded minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
+    minLength maxLength minItems maxItems minProperties maxProperties""".split()
+)
+_NOT_FINITE = re.compile(r"\.(inf|nan)|e\+\d{3}", re.IGNORECASE)
 
 
 class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -35,6 +43,32 @@ for _tag, _pattern, _starts in (
     ("merge", r"<<", ["<"]),
 ):
     Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), _starts)
+
+
+class _SchemaLoader(Loader):
+    """Where a schema has no use for text, `yes`, `off` and `1_000` mean what YAML 1.1 says."""
+
+    _older = yaml.resolver.Resolver()
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        typed = next((value for key, value in node.value if key.value == "type"), node)
+        listed = typed.value if isinstance(typed, yaml.SequenceNode) else [typed]
+        kinds = {kind.value if isinstance(kind, yaml.ScalarNode) else "" for kind in listed}
+        takes_text = not kinds <= {"boolean", "integer", "number", "null"}
+        for index, (key, value) in enumerate(node.value):
+            name = key.value if isinstance(key.value, str) else ""
+            if name in _NEVER_TEXT or (name in ("default", "const") and not takes_text):
+                node.value[index] = key, self._resolved(value)
+            elif name == "enum" and not takes_text and isinstance(value, yaml.SequenceNode):
+                value.value = list(map(self._resolved, value.value))
+
+    def _resolved(self, node: yaml.Node) -> yaml.Node:
+        if isinstance(node, yaml.ScalarNode) and not node.style and node.tag.endswith(":str"):
+            tag = self._older.resolve(yaml.ScalarNode, node.value, (True, False))
+            if tag.endswith((":bool", ":int", ":float")) and not _NOT_FINITE.search(node.value):
+                return yaml.ScalarNode(tag, node.value)
+        return node
 
 
 def load_document(path: Path) -> Any:
@@ -60,7 +94,9 @@ def parse_document(data: bytes, name: str) -> Any:
         at = error.start if isinstance(error, UnicodeDecodeError) else error.position
         line = data.count(b"\n", 0, at) + 1
         reason = f"line {line} is not UTF-8, or has a control character. Save it as UTF-8."
-    except (TypeError, ValueError, yaml.YAMLError) as error:
+    except (AttributeError, LookupError):  # How PyYAML fails on `!!bool maybe`.
+        reason = "a value does not fit its !!tag"
+    except (TypeError, ValueError, OverflowError, yaml.YAMLError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
     raise DefinitionError(f"{name} cannot be read: {reason}")
 
@@ -78,8 +114,11 @@ def as_json_data(document: Any) -> Any:
 
 
 def require_shallow_yaml(data: bytes | str) -> None:
+    """Before loading: the C loader recurses until the process dies, and holds every node."""
     depth = 0
-    for event in yaml.parse(data, Loader):  # The C loader recurses until the process dies.
+    for count, event in enumerate(yaml.parse(data, Loader)):
+        if count > _MAX_VALUES:
+            raise ValueError(_TOO_MANY)
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
@@ -88,7 +127,7 @@ def require_shallow_yaml(data: bytes | str) -> None:
 
 def _yaml(data: bytes) -> Any:
     require_shallow_yaml(data)
-    return yaml.load(data, Loader)
+    return yaml.load(data, _SchemaLoader)
 
 
 def _json_lines(data: bytes) -> list[Any]:
@@ -102,6 +141,8 @@ def _json_lines(data: bytes) -> list[Any]:
 
 
 def _integer(digits: str) -> int | float:
+    if math.isinf(float(digits)):
+        raise ValueError(f"the number {digits[:20]}… is too large")
     return number if -(2**63) <= (number := int(digits)) < 2**64 else float(digits)
 
 
@@ -111,7 +152,7 @@ def _require_bounded(document: Any) -> None:
     for _ in range(_MAX_DEPTH):
         nodes = [node for node in level if isinstance(node, dict | list)]
         if (total := total + sum(map(len, nodes))) > _MAX_VALUES:
-            raise ValueError(f"it holds more than {_MAX_VALUES:,} values")
+            raise ValueError(_TOO_MANY)
         level = [v for n in nodes for v in ([*n, *n.values()] if isinstance(n, dict) else n)]
         if (
             characters := characters + sum(len(v) for v in level if type(v) is str)

@@ -40,7 +40,7 @@ class ImportForm(forms.Form):
         label=gettext_lazy("Base URL"),
         required=False,
         widget=forms.URLInput({"placeholder": "https://api.example.com/v1", "class": "mono"}),
-        help_text=gettext_lazy("For OpenAPI. If empty, the connection's or else the document's."),
+        help_text=gettext_lazy("For OpenAPI. If empty, the connection keeps the one it has."),
     )
     connection = forms.CharField(
         label=gettext_lazy("Connection"),

@@ -96,6 +96,9 @@ class ToolForm(forms.Form):
         widget=forms.TextInput({"class": "mono", "placeholder": "id, status, items.name"}),
         help_text=_("The rest never reach the model or a trace. If empty, all are kept."),
     )
+    trust_status = forms.BooleanField(
+        label=_("Go by the reply's status alone, whatever its body says"), required=False
+    )
     details_tool = forms.ChoiceField(label=_("Read"), required=False)
     details_show = Pairs(
         label=_("Show"),
@@ -176,7 +179,7 @@ class ToolForm(forms.Form):
         return self.seen.connector.model_dump() | {
             **{
                 name: typed[name]
-                for name in ("connection", "as_customer", *_OF_HTTP)
+                for name in ("connection", "as_customer", "trust_status", *_OF_HTTP)
                 if name in typed
             },
             "keep": [path.strip() for path in typed["keep"].split(",") if path.strip()],

@@ -103,6 +103,21 @@ def test_statuses(shop, connect):
     assert [r.headers["Idempotency-Key"] for r in shop.requests[8:10]] == [None, "key-1"]
 
 
+def test_a_success_whose_body_says_otherwise_is_not_done(shop, connect):
+    def outcome(body, method="POST", **connector):
+        shop.will_answer(200, body)
+        return getattr(call(method, connector=connector), "code", "done")
+
+    refusal = {"ok": False, "error": "channel_not_found"}
+    assert outcome(refusal) == outcome({"Success": False}, "GET") == "TOOL_ERROR"
+    for unclear in ({"ok": False, "error": "fatal_error"}, {"errors": [1]}, {"status": "FAILED"}):
+        assert outcome(unclear) == "OUTCOME_UNKNOWN"
+    assert outcome({"errors": [], "error": None}) == outcome({"status": "failed"}, "GET") == "done"
+    assert outcome({"ok": True, "error": "none"}) == outcome(refusal, trust_status=True) == "done"
+    shop.will_answer(200, refusal | {"cost": "private"})
+    assert "private" not in call("POST").message
+
+
 def test_retry_after_in_seconds_or_as_a_date(shop, connect):
     for header in ("7", formatdate(time() + 20, usegmt=True), "3600", "soon"):
         shop.will_answer(429, Retry_After=header)

@@ -138,6 +138,40 @@ def test_an_import_cannot_take_credentials_to_another_host(imports):
     assert Connection.objects.get().url == URL
 
 
+def test_only_an_admin_gives_a_connection_its_address(imports):
+    plan = imports(OPENAPI | {"servers": [{"url": "https://theirs.test"}]})
+
+    assert Connection.objects.get().url == ""
+    assert "https://theirs.test" in plan.notes[0]
+
+
+def test_an_operation_with_its_own_server_is_not_sent_to_the_others(imports):
+    def served_from(name, *urls):
+        return {"servers": [{"url": url} for url in urls], "get": {"operationId": name}}
+
+    paths = {
+        "/a": served_from("same", "https://test.shop.test", URL),
+        "/b": served_from("under", "/api/v2"),
+        "/c": served_from("other", "https://files.shop.test"),
+    }
+    document = OPENAPI | {"servers": [{"url": URL}], "paths": paths}
+
+    plan = imports(document, address="https://staging.test")
+
+    same, under, other = (tool.spec.connector for tool in tools().values())
+    assert [(c.connection, c.path) for c in (same, under)] == [("shop", "/a"), ("shop", "/v2/b")]
+    assert f"{other.connection} reaches nothing" in plan.notes[-1]
+    assert {proposal.state for proposal in imports(document).proposals} == {"same"}
+
+
+def test_yaml_1_1s_flags_are_still_flags(db):
+    text = b"tools: [{name: a, permission: admin, idempotent: yes, writes: On, enabled: no}]"
+
+    import_live(planner=planner_for(parse_document(text, "a.yaml"), "a.yaml"))
+
+    assert (tools()["a"].spec.idempotent, tools()["a"].enabled) == (True, False)
+
+
 def test_names_become_legal_and_distinct_and_stay_so(imports):
     names = ["order.get", "order_get", "order/get", "查订单"]
     listed = [{"name": name, "description": name, "permission": "ReadOnly "} for name in names]

@@ -103,7 +103,7 @@ def call(name, **arguments):
         return error
 
 
-def test_a_servers_tools_from_import_to_change(tickets, ada, settings):
+def test_a_servers_tools_from_import_to_change(tickets, ada, settings, request):
     tools = current_catalog().tools
     assert {name: tool.spec.permission for name, tool in tools.items()} == dict.fromkeys(
         ["ticket_get", "open_ticket", "close_ticket"], "user_confirm"
@@ -111,13 +111,16 @@ def test_a_servers_tools_from_import_to_change(tickets, ada, settings):
     assert "$ref" not in json.dumps(tools["open_ticket"].definition)
 
     assert call("ticket_get", ticket_id="T-1") == {"id": "T-1", "debug": "key=[masked]"}
-    assert "no such ticket" in call("ticket_get", ticket_id="T-2").message
+    refusal = call("ticket_get", ticket_id="T-2")
+    assert "no such ticket" in refusal.message
+    assert refusal.code == ("OUTCOME_UNKNOWN" if "older" in request.node.name else "TOOL_ERROR")
     assert call("open_ticket", subject="Help") == "Opened: Help"
     assert isinstance(call("close_ticket"), ToolError)
-    assert call("open_ticket", subject="crash").code == "OUTCOME_UNKNOWN"
+    for subject in ("raise", "crash"):
+        assert call("open_ticket", subject=subject).code == "OUTCOME_UNKNOWN"
 
     calls = tickets.calls()
-    assert [made["tool"] for made in calls] == ["get", "get", "open", "close", "open"]
+    assert [made["tool"] for made in calls] == ["get", "get", "open", "close", "open", "open"]
     assert len({made["pid"] for made in calls}) == 1
     assert calls[2]["handrail/idempotency-key"] == "key-1"
     claims = jwt.decode(
@@ -137,7 +140,7 @@ def test_a_servers_tools_from_import_to_change(tickets, ada, settings):
         "close_ticket": {"enabled"},
     }
     assert current_catalog().tools["ticket_get"].spec == tools["ticket_get"].spec
-    assert call("close_ticket").code == "TOOL_ERROR"
+    assert "Unknown tool" in call("close_ticket").message
     Draft.objects.all().delete()
     assert draft_changes(connection=connection_called("tickets")) == []
     assert len(draft_changes(connection=connection_called("tickets"), actor=ada)) == 2

@@ -9,7 +9,7 @@ from tools.connectors.http.requests import build_request
 from tools.connectors.openapi.document import read_openapi
 from tools.connectors.schemas.converting import MAX_CHARS
 from tools.documents import load_document, parse_document
-from tools.errors import DefinitionError
+from tools.errors import DefinitionError, ToolError
 from tools.results import dumps
 from tools.specs import ToolSpec
 
@@ -204,6 +204,76 @@ def test_version_2_forms_collections_and_credentials():
     assert made.sends(ids=[1, 2], text="a b") == ("/a?ids=1%2C2", "text=a+b")
 
 
+@pytest.mark.parametrize(
+    ("style", "explode", "as_list", "as_object"),
+    [
+        ("simple", False, "a,b", "R,1,G,2"),
+        ("simple", True, "a,b", "R=1,G=2"),
+        ("label", False, ".a,b", ".R,1,G,2"),
+        ("label", True, ".a.b", ".R=1.G=2"),
+        ("matrix", False, ";c=a,b", ";c=R,1,G,2"),
+        ("matrix", True, ";c=a;c=b", ";R=1;G=2"),
+    ],
+)
+def test_styles_in_a_path(style, explode, as_list, as_object):
+    either = {"type": ["array", "object"]}
+    given = {"name": "c", "in": "path", "style": style, "explode": explode, "schema": either}
+    made = Imported({"parameters": [given]}, "/a/{c}")
+
+    assert made.sends(c=["a", "b"])[0] == f"/a/{as_list}"
+    assert made.sends(c={"R": 1, "G": 2})[0] == f"/a/{as_object}"
+    if (style, explode) == ("label", True):
+        with pytest.raises(ToolError):
+            made.sends(c=["", ""])
+
+
+@pytest.mark.parametrize(
+    "kind", ["application/vnd.api+json", "Application/JSON; v=2", "application/x-amz-json-1.1"]
+)
+def test_a_vendors_json(kind):
+    made = Imported(body(fields(a=NUMBER), kind))
+
+    assert (made.sends(a=1)[1], made.request.headers["Content-Type"]) == ('{"a": 1}', kind)
+
+
+def test_an_object_in_a_multipart_form_is_a_json_part():
+    made = Imported(body(fields(a={"anyOf": [fields(b=TEXT), TEXT]}), "multipart/form-data"))
+
+    assert 'Content-Type: application/json\r\n\r\n{"b":"c"}' in made.sends(a={"b": "c"})[1]
+
+
+def test_what_only_looks_like_a_credential_is_sent():
+    listed = [
+        {"name": "apiKey", "in": "body", "schema": fields(label=TEXT)},
+        {"name": "token", "in": "query", "type": "string", "description": "Next page of authors."},
+    ]
+    made = Imported({"parameters": listed}, version="2.0")
+
+    assert made.sends(label="a", token="t") == ("/a?token=t", '{"label": "a"}')
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+@pytest.mark.parametrize("listed", [{}, {"oneOf": [ref("Cat"), ref("Dog")]}])
+def test_a_discriminator_offers_each_childs_fields_and_name(listed, wrapped):
+    about = {"propertyName": "kind", "mapping": {"cat": ref("Cat")["$ref"]}}
+    schemas = {
+        "Pet": fields(["kind"], kind=TEXT) | listed | {"discriminator": about},
+        "Cat": {"allOf": [ref("Pet"), fields(lives=NUMBER)]},
+        "Dog": {"allOf": [ref("Pet"), fields(tricks=NUMBER)]},
+    }
+    made = Imported(body({"allOf": [ref("Pet")]} if wrapped else ref("Pet")), schemas=schemas)
+
+    assert made.sends(body={"kind": "cat", "lives": 9})[1] == '{"kind": "cat", "lives": 9}'
+    cat, dog = (option["properties"] for option in made.properties["body"]["anyOf"][:2])
+    assert cat["kind"]["enum"] == ["cat"] and '"Dog"' in dog["kind"]["description"]
+
+
+def test_a_document_of_webhooks_alone_says_why_it_has_no_tools():
+    source = read_openapi({"openapi": "3.1.0", "webhooks": {"newPet": {"post": {}}}}, "a.json")
+
+    assert "webhook" in source.skipped[0]["reason"]
+
+
 def test_an_optional_file_is_left_out():
     made = Imported(
         body(fields(note=TEXT, scan=TEXT | {"format": "binary"}), "multipart/form-data")
@@ -270,6 +340,20 @@ def test_a_file_as_people_save_it(encoding):
         assert parse_document(text.replace("\n", "\r\n").encode(encoding), name) == expected
 
 
+def test_yaml_1_1s_words_keep_their_meaning_where_a_schema_takes_no_text():
+    text = b"""
+    - {type: boolean, default: yes, x-grounded: off, additionalProperties: no}
+    - {type: [integer, "null"], enum: [1_000, 0x10], maximum: +5}
+    - {type: string, default: yes, enum: [NO, 0123], required: [on]}
+    """
+
+    assert parse_document(text, "a.yaml") == [
+        {"type": "boolean", "default": True, "x-grounded": False, "additionalProperties": False},
+        {"type": ["integer", "null"], "enum": [1000, 16], "maximum": 5},
+        {"type": "string", "default": "yes", "enum": ["NO", "0123"], "required": ["on"]},
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "data", "says"),
     [
@@ -282,8 +366,10 @@ def test_a_file_as_people_save_it(encoding):
         ("a.yaml", b"&a [*a]", "levels deep"),
         ("a.yaml", b"- &a " + b"x" * 100_000 + b"\n- *a" * 1000, "aliases"),
         ("a.json", b'{"a": {"maximum": NaN}}', "maximum holds NaN"),
+        ("a.json", b"9" * 400, "too large"),
+        ("a.yaml", b"a: !!bool maybe", "tag"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(name, data, says):
     with pytest.raises(DefinitionError, match=says):

@@ -43,6 +43,8 @@ def open_ticket(subject: str, ctx: Context, contact: Contact | None = None, urge
     note("open", ctx, subject=subject, urgent=urgent)
     if subject == "crash":
         os._exit(1)
+    if subject == "raise":
+        raise OSError("After the ticket was made.")
     return f"Opened: {subject}"
 
 

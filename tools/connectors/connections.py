@@ -23,6 +23,7 @@ from tools.specs import Identity
 
 SUBJECTS = (Identity.EXTERNAL_ID, Identity.USERNAME, Identity.EMAIL, Identity.USER_ID)
 SHORTEST_ASSERTION_SECRET = 32
+_LONGEST_NAME = 200
 _SENT_AS_THEY_ARE = ("secret", "headers")
 
 
@@ -114,6 +115,8 @@ def _problems(connection: Connection) -> Iterator[tuple[str, str]]:
 
 def _problems_of_auth(connection: Connection) -> Iterator[tuple[str, str]]:
     auth, name = connection.auth, connection.auth_name
+    if len(name) > _LONGEST_NAME or not name.isprintable():
+        yield "auth_name", _("A name is one line of at most 200 characters.")
     if auth == Auth.HEADER and not _can_be_set(name):
         yield "auth_name", _("Give the name of the header, such as X-API-Key.")
     if auth == Auth.QUERY and not name:
@@ -140,7 +143,8 @@ def _problems_of_change(
 
 
 def _can_be_set(header: str) -> bool:
-    return bool(HEADER_NAME.fullmatch(header)) and header.lower() not in FRAMING_HEADERS
+    is_legal = len(header) <= _LONGEST_NAME and bool(HEADER_NAME.fullmatch(header))
+    return is_legal and header.lower() not in FRAMING_HEADERS
 
 
 def _in_use(connection: Connection) -> set[str]:

@@ -55,6 +55,8 @@ class Placement(_Part):
     """What the service calls it, if that is not the argument's name."""
     style: Style | None = None
     """How a list or an object is written."""
+    explode: bool = False
+    """For `label` and `matrix`: whether each item has its own prefix."""
     slashes: bool = False
     """Whether a value in the path may hold `/`, which is then sent as %2F."""
 
@@ -87,13 +89,15 @@ class _Connector(_Part):
     """Whether to send the connection's signed assertion, if it has one."""
     keep: list[str] = []
     """The fields of a result that go any further, such as `items.name`. Empty means all."""
+    trust_status: bool = False
+    """Whether a success means done and an MCP error means not done, whatever else is said."""
     details: CardDetails | None = None
     origin: Origin | None = None
 
     @property
     def route(self) -> dict[str, Any]:
         """All that decides what a call with given arguments does."""
-        return self.model_dump(exclude={"keep", "details", "origin"})
+        return self.model_dump(exclude={"keep", "trust_status", "details", "origin"})
 
 
 class HttpConnector(_Connector):

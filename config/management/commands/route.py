@@ -2,22 +2,17 @@ import json
 import os
 import sys
 from argparse import ArgumentParser
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from accounts.roles import Role
 from agent.routing import router
 from agent.routing.lines import lines_of, read_request
 from agent.routing.replaying import Replayer
+from config.management.catalog_option import catalog_from
 from config.startup import stored_catalog
-from tools.catalog import Catalog
-from tools.catalog_file import read_catalog_file
-from tools.errors import DefinitionError
-from tools.specs import Kind
 
 
 class Command(BaseCommand):
@@ -35,7 +30,7 @@ class Command(BaseCommand):
         parser.add_argument("--scores", action="store_true", help="add scores, method and time")
 
     def handle(self, *args: Any, role: str, scores: bool, **options: Any) -> None:
-        catalog = self._catalog(options["catalog"])
+        catalog = catalog_from(path, self) if (path := options["catalog"]) else stored_catalog()
         if not catalog.scenes_for(role):
             raise CommandError(
                 f"The catalog has no scene for the role {role}. "
@@ -56,23 +51,6 @@ class Command(BaseCommand):
                 self._write(_as_json(replayer.route(*request), with_scores=scores))
         if bad:
             raise CommandError(f"{bad} of the lines could not be read.")
-
-    def _catalog(self, path: Path | None) -> Catalog:
-        if path is None:
-            return stored_catalog()
-        settings.VECTORS_DIR = None  # With a file, nothing is stored.
-        try:
-            found = read_catalog_file(path)
-        except DefinitionError as error:
-            raise CommandError(str(error)) from None
-        for item in found.skipped:
-            self.stderr.write(f"Skipped {item['name']}: {item['reason']}")
-        catalog = found.as_catalog()
-        tools = (
-            replace(tool, enabled=(Kind.TOOL, name) not in found.switched_off)
-            for name, tool in catalog.tools.items()
-        )
-        return Catalog(tools, catalog.scenes.values())
 
     def _write(self, answer: dict[str, Any]) -> None:
         try:

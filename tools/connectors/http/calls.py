@@ -10,6 +10,7 @@ import httpx2
 from django.conf import settings
 
 from tools.connectors.credentials import Credentials, assertion_for, credentials_of
+from tools.connectors.failures import require_success
 from tools.connectors.http.requests import build_request
 from tools.connectors.http.statuses import error_for, never_sent, no_clear_answer
 from tools.connectors.models import Connection
@@ -83,6 +84,7 @@ class HttpCall:
             raise error_for(self.spec, status, response.headers.get("Retry-After", ""), said)
         if body is None:
             return dropped(self.spec)
+        require_success(self.spec, value, self.credentials)
         return {"status": status} if value == "" else result_of(self.spec, value, self.credentials)
 
 

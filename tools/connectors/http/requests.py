@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import httpx2
 
-from tools.connectors.http.styles import as_word, fields, joined
+from tools.connectors.http.styles import as_word, fields, in_path, joined
 from tools.connectors.specs import HEADER_VALUE, SLOT, HttpConnector, Placement
 from tools.errors import Code, ToolError
 
@@ -71,10 +71,12 @@ def _fill(template: str, values: list[_Value]) -> str:
     def text_for(slot: re.Match[str]) -> str:
         if (found := by_name.get(slot[1])) is None:
             raise ToolError(Code.INVALID_ARGUMENTS, f"{slot[1]} is needed.")
-        text = joined(found.value, found.place.style, _escape)
+        text = in_path(found.name, found.value, found.place, _escape)
         if slot.start() < query_start:
-            _require_one_segment(found, text)
-        return {"label": ".", "matrix": f";{found.name}="}.get(found.place.style or "", "") + text
+            _require_one_segment(found, joined(found.value, found.place.style, _escape))
+            # Each item of a label has a dot before it, so two empty ones would make "..".
+            _require_one_segment(found, text.removeprefix(";"))
+        return text
 
     return SLOT.sub(text_for, template)
 
@@ -128,8 +130,10 @@ def _body(
     if media in (FORM, MULTIPART):
         pairs = _fields([*whole, *parts], connector, set())
         if media == MULTIPART:
-            return {"files": [(name, (None, text.encode())) for name, text in pairs]}
-        content = urlencode(pairs)
+            types = {found.name: JSON for found in parts if found.place.style == "json"}
+            return {"files": [(n, (None, text.encode(), types.get(n))) for n, text in pairs]}
+        is_encoded = whole and isinstance(whole[0].value, str)
+        content = whole[0].value if is_encoded else urlencode(pairs)
     elif "json" in media:
         value = whole[0].value if whole else {found.name: found.value for found in parts}
         content = json.dumps(_whole_numbers(value), ensure_ascii=False)

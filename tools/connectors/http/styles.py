@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from tools.connectors.specs import Style
+from tools.connectors.specs import Placement, Style
 
 _SEPARATORS = {"space": " ", "pipe": "|", "tab": "\t"}
 
@@ -28,6 +28,16 @@ def joined(value: Any, style: Style | None, escape: Callable[[str], str] = str) 
     else:
         parts = [escape(as_word(item)) for item in (value if isinstance(value, list) else [value])]
     return (escape(_SEPARATORS[style]) if style in _SEPARATORS else ",").join(parts)
+
+
+def in_path(name: str, value: Any, place: Placement, escape: Callable[[str], str]) -> str:
+    if place.style not in ("label", "matrix"):
+        return joined(value, place.style, escape)
+    mark, named = (".", "") if place.style == "label" else (";", f"{escape(name)}=")
+    if place.explode and isinstance(value, dict):
+        return "".join(mark + joined({key: item}, "pairs", escape) for key, item in value.items())
+    items = value if place.explode and isinstance(value, list) else [value]
+    return "".join(mark + named + joined(item, None, escape) for item in items)
 
 
 def fields(name: str, value: Any, style: Style | None) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ from tools.schema import Schema, map_schema
 from tools.specs import Permission
 
 _WORDING = ("description", "title", "label")
+_AN_ADMINS = ("keep", "trust_status", "details", "as_customer")
 
 
 def merged(base: Fields | None, ours: Fields, theirs: Fields) -> tuple[Fields, list[str]]:
@@ -33,9 +34,7 @@ def merged(base: Fields | None, ours: Fields, theirs: Fields) -> tuple[Fields, l
 def _guessed_base(ours: Fields, theirs: Fields) -> Fields:
     """For a tool from another deployment: all its wording is taken for an admin's."""
     base = ours | {name: theirs[name] for name in _WORDING if name in theirs}
-    source = {
-        k: v for k, v in ours["connector"].items() if k not in ("keep", "details", "as_customer")
-    }
+    source = {k: v for k, v in ours["connector"].items() if k not in _AN_ADMINS}
     was_safe = source.get("method") != theirs["connector"].get("method") and not ours["writes"]
     return base | {
         "parameters": map_schema(ours["parameters"], _without_wording),

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from tools.catalog import Catalog
 from tools.catalog_file import read_catalog
+from tools.connectors.addresses import address_problem
 from tools.connectors.connections import all_connections
 from tools.connectors.importing.of_sources import plan_source
 from tools.connectors.importing.offers import Source
@@ -38,9 +39,26 @@ def _of_api(source: Source, connection: str, address: str, catalog: Catalog) -> 
     if fields.get("url") and source.address not in ("", fields["url"]) and "://" in source.address:
         note = _("Requests go to %(given)s, in place of the document's %(theirs)s.")
         plan.notes.append(note % {"given": fields["url"], "theirs": source.address})
-    if "url" in fields and not fields["url"]:
-        plan.notes.append(_("The document gives no usable address, so its connection needs one."))
+    addresses = {found.name: found.url for found in all_connections()}
+    addresses[name] = fields.get("url") or addresses.get(name, "")
+    wanted = {
+        proposal.after["connector"]["connection"]: proposal.offer.server or source.address
+        for proposal in plan.tools
+        if proposal.offer
+    }
+    plan.notes += [
+        _needs_address(n, theirs) for n, theirs in wanted.items() if not addresses.get(n)
+    ]
     return plan
+
+
+def _needs_address(connection: str, theirs: str) -> str:
+    if address_problem(theirs):
+        return _("The document gives no usable address, so its connection needs one.")
+    return _(
+        "The connection %(name)s reaches nothing until you give it a base URL. "
+        "The document's is %(address)s."
+    ) % {"name": connection, "address": theirs}
 
 
 def _of_catalog(document: Any, file: str, connection: str, address: str, catalog: Catalog) -> Plan:

@@ -1,9 +1,11 @@
 """Planning the import of an OpenAPI document's operations, or an MCP server's tools."""
 
+import hashlib
+import re
+
 from django.utils.translation import gettext as _
 
 from tools.catalog import Catalog, Tool
-from tools.connectors.connections import tools_of
 from tools.connectors.importing.merging import merged
 from tools.connectors.importing.offers import Offer, Source
 from tools.connectors.importing.plans import Plan, Proposal
@@ -15,6 +17,8 @@ from tools.wording import humanize
 
 # Past this many tools in one scene, a model chooses badly.
 _ONE_SCENE = 20
+# What is kept of a connection's name in that of one for another of the document's servers.
+_STEM = 32
 
 
 def plan_source(source: Source, connection: str, catalog: Catalog) -> Plan:
@@ -55,8 +59,14 @@ def plan_source(source: Source, connection: str, catalog: Catalog) -> Plan:
 
 def imported_from(connection: str, catalog: Catalog) -> dict[str, Tool]:
     """By operation."""
-    tools = tools_of(connection, catalog)
-    return {origin["operation"]: tool for tool in reversed(tools) if (origin := _origin(tool))}
+    ours = re.compile(rf"{connection}|{connection[:_STEM]}--[0-9a-f]{{6}}")
+    return {
+        connector.origin.operation: tool
+        for tool in reversed(catalog.tools.values())
+        if (connector := tool.spec.connector)
+        and connector.origin
+        and ours.fullmatch(connector.connection)
+    }
 
 
 def _origin(tool: Tool) -> dict[str, str]:
@@ -81,6 +91,10 @@ def _wanted(offer: Offer, connection: str, catalog: Catalog) -> str:
 
 def _tied(fields: Fields, offer: Offer, connection: str) -> Fields:
     origin = {"operation": offer.operation, "digest": offer.digest}
+    if offer.server:  # It gets no request, and no credentials, until an admin lists it too.
+        connection = (
+            f"{connection[:_STEM]}--{hashlib.sha256(offer.server.encode()).hexdigest()[:6]}"
+        )
     return fields | {
         "connector": fields["connector"] | {"connection": connection, "origin": origin}
     }

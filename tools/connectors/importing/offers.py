@@ -18,6 +18,8 @@ class Offer:
     """Of a `ToolSpec`. The connector does not name its connection yet."""
     group: str = ""
     notes: list[str] = field(default_factory=list)
+    server: str = ""
+    """Its address, if that is not under its source's."""
 
     @property
     def digest(self) -> str:

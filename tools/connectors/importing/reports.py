@@ -24,6 +24,14 @@ def remarks(plan: Plan) -> Iterator[str]:
     if url := plan.connection_fields.get("url"):
         yield f"The connection {plan.connection} leads to {url}. See `handrail connection --help`."
     yield from plan.notes
+    if plan.connection_fields.get("url") == "":
+        yield f"Give it with `handrail connection {plan.connection} --url URL`."
+    about: dict[str, list[str]] = {}
+    for proposal in (found for found in plan.tools if found.state != "same"):
+        for note in proposal.notes:
+            about.setdefault(note, []).append(proposal.name)
+    for note, names in about.items():
+        yield f"{', '.join(names[:5])}{f' and {len(names) - 5} more' * (len(names) > 5)}: {note}"
     if gone := [proposal.name for proposal in plan.proposals if proposal.gone]:
         yield f"No longer offered by their source, and still on: {', '.join(gone)}"
     if off := [found.name for found in plan.tools if found.offer and found.state == "new"]:

@@ -20,13 +20,13 @@ _NAME_LENGTH = 40
 def target_of(
     source: Source, catalog: Catalog, name: str, given: str
 ) -> tuple[str, dict[str, str]]:
-    """Its name, and the fields to set on it. A document never moves a connection that exists."""
+    """Its name, and the fields to set on it. Only an admin, never a document, gives an address."""
     address = _address(source, given)
     connections = {connection.name: connection for connection in all_connections()}
     name = name or _name_for(source, address, catalog, connections)
     require_legal(name)
     if (stored := connections.get(name)) is None:
-        return name, {"url": address, **source.auth}
+        return name, {"url": address if given else "", **source.auth}
     if stored.is_mcp:
         raise Unfit([("connection", _("This is an MCP server, not an HTTP API."))])
     return name, {"url": address} if given and address != stored.url.rstrip("/") else {}

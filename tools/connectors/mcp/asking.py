@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from mcp import types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from tools.connectors.mcp.servers import Failed, Server, Unreached
 from tools.connectors.mcp.sessions import OPENING_SECONDS, Session, submit, why_unreached
@@ -55,7 +56,10 @@ async def call_tool(
             raise Failed(noted, said, refused=code in _NOT_RUN) from None
     if not isinstance(result, types.CallToolResult):
         return None
-    return result.model_dump(mode="json", by_alias=True, exclude_none=True)
+    is_modern = session.sdk.protocol_version in MODERN_PROTOCOL_VERSIONS
+    return result.model_dump(mode="json", by_alias=True, exclude_none=True) | {
+        "is_modern": is_modern
+    }
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import re
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from django.conf import settings
 
 from tools.connectors.credentials import Credentials, assertion_for
+from tools.connectors.failures import reported, require_success
 from tools.connectors.http.statuses import error_for, never_sent, no_clear_answer
 from tools.connectors.mcp.servers import Failed, Server, Unreached
 from tools.connectors.models import Connection
@@ -16,10 +18,12 @@ from tools.connectors.replies import connect_seconds, dropped, quoted, result_of
 from tools.connectors.specs import McpConnector
 from tools.errors import Code, ToolError
 from tools.results import dumps
+from tools.shaping.cleaning import parse
 from tools.signature import ToolContext
 from tools.specs import ToolSpec
 
-TOOL_ERROR = "TOOL_ERROR"
+# How the official Python SDK reports a `ToolError`, as opposed to a crash, which has no reason.
+_DELIBERATE = re.compile(r"Error executing tool \S+: (?!Error \w+ (?:tool|resource))")
 
 
 @dataclass
@@ -82,10 +86,16 @@ class McpCall:
         parts = list(map(_part, answer.get("content", ())))
         value = parts[0] if len(parts) == 1 else parts or {"status": "done"}
         if answer.get("isError"):
-            raise ToolError(TOOL_ERROR, quoted(self.spec, value, self.credentials))
+            said = quoted(self.spec, value, self.credentials)
+            # Before the stateless protocol, the SDK gave a crash the same words.
+            is_clear = answer["is_modern"] and bool(_DELIBERATE.match(said))
+            raise reported(self.spec, said, is_clear=is_clear)
         value = answer.get("structuredContent", value)
         if len(dumps(value)) > settings.CONNECTOR_REPLY_BYTES:
             return dropped(self.spec)
+        require_success(
+            self.spec, parse(value) if isinstance(value, str) else value, self.credentials
+        )
         return result_of(self.spec, value, self.credentials)
 
 

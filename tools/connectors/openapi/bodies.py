@@ -1,18 +1,22 @@
 """An operation's request body as arguments: its fields where it has them, or else the whole."""
 
+import re
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from tools.connectors.http.requests import FORM, JSON, MULTIPART
-from tools.connectors.openapi.parameters import Argument, schema_of, style_of
+from tools.connectors.openapi.parameters import Argument, kinds_in, schema_of, style_of
 from tools.connectors.schemas.combining import as_one_object
 from tools.connectors.schemas.converting import Converter
+from tools.connectors.schemas.inheritance import has_heirs
 from tools.connectors.schemas.keywords import plain_text, types_in
 from tools.connectors.schemas.references import References, Unusable
 from tools.schema import Schema
 
 _UNSUPPORTED = 6
+# Also application/x-amz-json-1.1, but not the formats that hold one value after another.
+_JSON = re.compile(r"[/+-]json(-[\d.]+)?$")
 
 
 def body_in_2(parameters: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any] | None:
@@ -49,23 +53,25 @@ def from_body(body: dict[str, Any], converter: Converter) -> tuple[str, list[Arg
     kind = JSON if "*" in kind else kind
     is_form = kind.lower().startswith((FORM, MULTIPART))
     schema = converter.convert(given, depth=0)
-    if is_form or "json" in kind:
+    if is_form or "json" in kind.lower():
         schema = as_one_object(schema) if is_form or _has_one_shape(schema) else schema
-        if "properties" in schema and "object" in types_in(schema):
+        source = converter.references.follow(given)
+        may_have_more = not is_form and isinstance(source, dict) and has_heirs(source)
+        if "properties" in schema and "object" in types_in(schema) and not may_have_more:
             return kind, _fields(schema, media, converter, is_form=is_form)
     else:
         schema = schema if types_in(schema) == ["string"] else {"type": "string"}
     if description := plain_text(body.get("description"), converter.detail.words):
         schema["description"] = description
     is_open = types_in(schema) in ([], ["object"]) and "anyOf" not in schema
-    required = body.get("required") is True or not is_open
+    required = body.get("required") is True or not is_open or "required" in schema
     return kind, [Argument("body", "whole_body", schema, required)]
 
 
 def _preference(kind: str) -> int:
     media = kind.partition(";")[0].strip().lower()
     is_text = media.startswith("text/") and "xml" not in media
-    is_json = media.endswith(("+json", "/json")) or media in ("*/*", "application/*")
+    is_json = bool(_JSON.search(media)) or media in ("*/*", "application/*")
     tests = [
         media == JSON,
         is_json and "*" not in media,
@@ -114,17 +120,20 @@ def _fields(
 
 def _form_style(name: str, field: Schema, media: dict[str, Any]) -> Any:
     encoding = (media.get("encoding") or {}).get(name) or {}
-    is_object = "object" in types_in(field.get("items", field))
+    is_object = "object" in kinds_in(field.get("items", field))
     return "json" if is_object and not encoding else style_of(encoding, "body", field)
 
 
-def _files_in(node: Any, references: References, depth: int = 0) -> set[str]:
-    node = references.follow(node)
-    if not isinstance(node, dict) or depth > 5:
-        return set()
-    own = {name for name, f in (node.get("properties") or {}).items() if _is_file(f, references)}
-    parts = [part for key in ("allOf", "oneOf", "anyOf") for part in node.get(key) or ()]
-    return own.union(*(_files_in(part, references, depth + 1) for part in parts))
+def _files_in(schema: Any, references: References) -> set[str]:
+    files: set[str] = set()
+    parts, seen = [schema], set()
+    for part in parts:
+        if id(part) not in seen and isinstance(node := references.follow(part), dict):
+            seen.add(id(part))
+            fields = node.get("properties") or {}
+            files |= {name for name, field in fields.items() if _is_file(field, references)}
+            parts += [inner for key in ("allOf", "oneOf", "anyOf") for inner in node.get(key) or ()]
+    return files
 
 
 def _is_file(node: Any, references: References, depth: int = 0) -> bool:

@@ -1,14 +1,16 @@
 """A whole OpenAPI document: its operations, where its service is, and how it is called."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from tools.connectors.importing.offers import Source
+from tools.connectors.importing.offers import Offer, Source
 from tools.connectors.openapi.operations import Api, name_of, offer_for
 from tools.connectors.schemas.keywords import plain_text
 from tools.connectors.schemas.references import References, Unusable
@@ -36,6 +38,9 @@ def read_openapi(document: dict[str, Any], name: str, path: Path | None = None) 
         paths = references.follow(document.get("paths"))
     except Unusable as reason:
         raise DefinitionError(f'{name}: "paths" cannot be read, as {reason}.') from None
+    if not paths and (hooks := _mapping(document.get("webhooks"))):
+        why = _("it is a webhook: a request that the service sends, not one that it takes")
+        return Source(Path(name).stem, skipped=[{"name": hook, "reason": why} for hook in hooks])
     if not isinstance(paths, dict) or not paths:
         raise DefinitionError(
             f'{name} has no operations: "paths" must be an object that lists them.'
@@ -84,30 +89,45 @@ def _add(
     try:
         operation = api.references.follow(given) or {}
         offer = offer_for(api, method, route, item.get("parameters"), operation)
+        _place(offer, source, operation.get("servers") or item.get("servers"))
     except (Unusable, DefinitionError, ValidationError) as error:
         reason = explain(error)
     except _MALFORMED:
         place = f"paths.{route}.{method.lower()}"
         reason = _("%(place)s holds a value of the wrong type") % {"place": place}
     else:
-        elsewhere = _address({"servers": operation.get("servers") or item.get("servers")})
-        source.address = source.address or elsewhere
-        if elsewhere and elsewhere != source.address:
-            offer.notes.append(
-                _("The document serves it from %(address)s, unlike the others.")
-                % {"address": elsewhere}
-            )
         source.offers.append(offer)
         return
     source.skipped.append({"name": name_of(method, route, operation), "reason": reason})
+
+
+def _place(offer: Offer, source: Source, servers: Any) -> None:
+    """For an operation that has servers of its own."""
+    own = [_url_of(server) for server in _sequence(servers)]
+    source.address = source.address or next((url for url in own if "://" in url), "")
+    if "://" in source.address:
+        own = [urljoin(source.address, url or "/").rstrip("/") for url in own]
+    if not own or source.address in own:
+        return
+    further = own[0].removeprefix(source.address)
+    if own[0].startswith(source.address) and re.fullmatch(r"(/[\w~-][\w.~-]*)+", further):
+        offer.fields["connector"]["path"] = further + offer.fields["connector"]["path"]
+    else:
+        offer.server = own[0] or "/"
+        note = _("The document serves it from %(address)s, unlike the others.")
+        offer.notes.append(note % {"address": offer.server})
 
 
 def _address(document: dict[str, Any]) -> str:
     if "swagger" in document:
         schemes, host = _sequence(document.get("schemes")) or ["https"], document.get("host")
         origin = f"{'https' if 'https' in schemes else 'http'}://{host}" if host else ""
-        return f"{origin}{document.get('basePath') or ''}".rstrip("/")
-    server = _mapping(next(iter(_sequence(document.get("servers"))), None))
+        return f"{origin}/{str(document.get('basePath') or '').lstrip('/')}".rstrip("/")
+    return _url_of(next(iter(_sequence(document.get("servers"))), None))
+
+
+def _url_of(given: Any) -> str:
+    server = _mapping(given)
     variables = _mapping(server.get("variables"))
     url = SLOT.sub(
         lambda slot: str(_mapping(variables.get(slot[1])).get("default", slot[0])),

@@ -51,7 +51,8 @@ def offer_for(api: Api, method: str, path: str, shared: Any, operation: dict[str
     body = api.references.follow(operation.get("requestBody"))
     body = body or body_in_2(given, operation.get("consumes") or api.consumes)
     reads = method in SAFE_METHODS
-    if body and reads and not body.get("required"):
+    # Before 3.1 it is to be ignored, and many servers and proxies refuse one.
+    if ignored := bool(body and reads and not body.get("required")):
         body = None
 
     def build(converter: Converter) -> tuple[Schema, HttpConnector]:
@@ -79,6 +80,10 @@ def offer_for(api: Api, method: str, path: str, shared: Any, operation: dict[str
         _("%(name)s is a credential, for the connection to supply.") % {"name": found["name"]}
         for found in credentials
     ]
+    if ignored:
+        notes.append(
+            _("Its optional body is left out, as it is a %(method)s.") % {"method": method}
+        )
     if operation.get("deprecated") is True:
         notes.append(_("It is deprecated."))
     if (

@@ -34,6 +34,7 @@ _STYLES: dict[str, Style] = {
 _CREDENTIAL = re.compile(
     r"apikey$|apitoken$|accesstoken$|authtoken$|^authorization$|subscriptionkey$"
 )
+_LOGIN = re.compile(r"auth(?!ors?\b)", re.IGNORECASE)
 _NAMES_A_THING = re.compile(r"(?:number|code|sku|key|ref|reference|username|slug|uu?id|token)$")
 
 
@@ -45,6 +46,7 @@ class Argument:
     schema: Schema
     required: bool
     style: Style | None = None
+    explode: bool = False
 
 
 def is_credential(parameter: dict[str, Any], schemes: set[tuple[str, str]]) -> bool:
@@ -52,8 +54,8 @@ def is_credential(parameter: dict[str, Any], schemes: set[tuple[str, str]]) -> b
     name, place = str(parameter["name"]), str(parameter["in"])
     if (place, name.lower()) in schemes:
         return True
-    is_login = squash(name) == "token" and "auth" in str(parameter.get("description", "")).lower()
-    return place != "path" and bool(is_login or _CREDENTIAL.search(squash(name)))
+    is_login = squash(name) == "token" and _LOGIN.search(str(parameter.get("description", "")))
+    return place not in ("path", "body") and bool(is_login or _CREDENTIAL.search(squash(name)))
 
 
 def from_parameters(parameters: list[dict[str, Any]], converter: Converter) -> Iterator[Argument]:
@@ -80,12 +82,14 @@ def from_parameters(parameters: list[dict[str, Any]], converter: Converter) -> I
             continue
         if description := plain_text(parameter.get("description"), converter.detail.words):
             schema["description"] = description
-        yield Argument(name, to, schema, required, style_of(parameter, to, schema))
+        style = style_of(parameter, to, schema)
+        explode = style in ("label", "matrix") and parameter.get("explode") is True
+        yield Argument(name, to, schema, required, style, explode)
 
 
 def schema_of(parameter: dict[str, Any]) -> Any:
     if isinstance(content := parameter.get("content"), dict) and content:
-        return next(iter(content.values())).get("schema")
+        return (next(iter(content.values())) or {}).get("schema")
     # In 2.0, a parameter is its own schema.
     own = {key: value for key, value in parameter.items() if key != "required"}
     return parameter.get("schema", own) or {"type": "string"}
@@ -95,11 +99,10 @@ def style_of(given: dict[str, Any], to: str, schema: Schema) -> Style | None:
     style = given.get("style")
     if style in ("label", "matrix") and to == "path":
         return "label" if style == "label" else "matrix"
-    if "json" in str([*given.get("content", ()), given.get("contentType")]) and not _is_text(
-        schema
-    ):
+    media = str([*given.get("content", ()), given.get("contentType")]).lower()
+    if "json" in media and not _is_text(schema):
         return "json"
-    kinds = {kind for option in schema.get("anyOf", [schema]) for kind in types_in(option)}
+    kinds = kinds_in(schema)
     if not kinds & {"array", "object"}:
         return None
     if "type" in given and "schema" not in given:
@@ -112,6 +115,10 @@ def style_of(given: dict[str, Any], to: str, schema: Schema) -> Style | None:
     return (
         None if given.get("explode", style in (None, "form")) else _STYLES.get(style or "", "comma")
     )
+
+
+def kinds_in(schema: Schema) -> set[str]:
+    return {kind for option in schema.get("anyOf", [schema]) for kind in types_in(option)}
 
 
 def flatten(arguments: list[Argument]) -> tuple[Schema, dict[str, Placement]]:
@@ -130,7 +137,9 @@ def flatten(arguments: list[Argument]) -> tuple[Schema, dict[str, Placement]]:
         properties[name] = schema
         required += [name] if needed else []
         sent_as = "" if name == argument.name or argument.to == "whole_body" else argument.name
-        places[name] = Placement(to=argument.to, name=sent_as, style=argument.style)
+        places[name] = Placement(
+            to=argument.to, name=sent_as, style=argument.style, explode=argument.explode
+        )
     whole = {"type": "object", "properties": properties, "required": required}
     return whole | {"additionalProperties": False}, places
 

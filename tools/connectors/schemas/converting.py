@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from tools.connectors.schemas.combining import ABOUT, all_of, either
+from tools.connectors.schemas.inheritance import as_parent, has_heirs, heirs_of, named
 from tools.connectors.schemas.keywords import own_keywords, types_in
 from tools.connectors.schemas.references import References, Unusable
 from tools.results import dumps
@@ -89,19 +90,23 @@ class Converter:
         def inner(part: Any, down: int = 0, via: tuple[str, ...] = ()) -> Schema:
             return self._node(part, depth + down, (*within, *via), nesting + 1)
 
-        parts = [inner(self._as_parent(part)) for part in _listed(node.get("allOf"))]
+        parts = [inner(as_parent(p, node, self.references)) for p in _listed(node.get("allOf"))]
         if isinstance(reference := node.get("$ref"), str):
             target = self.references.target(reference)
             is_cycle = reference in within
             parts.append(_outline(target) if is_cycle else inner(target, via=(reference,)))
         parts.append(self._own(node, depth, inner))
-        for keyword in ("oneOf", "anyOf"):
-            if len(options := _listed(node.get(keyword))) > self.detail.options:
+        # Heirs are many more steps, which only the two most detailed tries can afford.
+        heirs = heirs_of(node, self.references) if self.detail in _DETAILS[:2] else []
+        for options in (_listed(node.get("oneOf")), _listed(node.get("anyOf"))):
+            if len(options) > self.detail.options:
                 self.notes[_(_CUT)] = None
                 parts.append({"additionalProperties": True})
             elif options:
-                parts.append(either([inner(option) for option in options]))
+                parts.append(either([named(inner(given), given, node) for given in options]))
         schema = all_of(parts)
+        if heirs:
+            schema = either([*(named(inner(heir), heir, node) for heir in heirs), schema])
         if node.get("nullable") is True and "type" not in node and schema:
             about = {key: schema.pop(key) for key in ABOUT if key in schema}
             return either([schema, {"type": "null"}]) | about
@@ -119,7 +124,7 @@ class Converter:
         more = node.get("additionalProperties")
         if isinstance(more, dict) and more and depth < self.detail.depth:
             schema["additionalProperties"] = inner(more, 1)
-        elif more or more == {} or node.get("patternProperties") or _has_heirs(node):
+        elif more or more == {} or node.get("patternProperties") or has_heirs(node):
             schema["additionalProperties"] = True
         elif more is False and not any(map(node.get, _HAVE_FIELDS)):
             schema["additionalProperties"] = False
@@ -138,7 +143,8 @@ class Converter:
             *required,
             *(n for n, f in given.items() if isinstance(f, dict) and f.get("required") is True),
         ]
-        optional = [name for name in given if name not in required]
+        needed = set(required)
+        optional = [name for name in given if name not in needed]
         shown = {*required, *optional[: self.detail.optional if below < 0 else 0]}
         properties = {}
         for name in (name for name in given if name in shown and given[name] is not False):
@@ -156,24 +162,12 @@ class Converter:
             fields["additionalProperties"] = True
         return fields
 
-    def _as_parent(self, part: Any) -> Any:
-        """A parent that lists its children is inherited from without that list."""
-        parent = self.references.follow(part)
-        if isinstance(parent, dict) and "discriminator" in parent:
-            return {k: v for k, v in parent.items() if k not in ("oneOf", "anyOf", "discriminator")}
-        return part
-
 
 def _outline(target: Any) -> Schema:
     """Of a schema that contains itself, the second time round."""
     own = own_keywords(target, words=0, choices=0) if isinstance(target, dict) else {}
     is_open = {"additionalProperties": True} if "object" in types_in(own) else {}
     return {"type": own["type"], **is_open} if "type" in own else {}
-
-
-def _has_heirs(node: Schema) -> bool:
-    """A value may then have the fields of any schema that extends this one."""
-    return "discriminator" in node and not (node.get("oneOf") or node.get("anyOf"))
 
 
 def _listed(value: Any) -> list[Any]:

@@ -1,5 +1,7 @@
 """Following `$ref`: within a document, and to files beside it. Nothing is ever fetched."""
 
+from contextlib import suppress
+from functools import cached_property
 from os.path import normpath
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ class References:
         """Without the document's `path`, as for an upload, no other file can be named."""
         self._folder = path.absolute().parent.resolve() if path else None
         self._documents: dict[str, Any] = {"": document} | ({path.name: document} if path else {})
+        self._anchors: dict[str, dict[str, Any]] = {}
 
     def follow(self, node: Any) -> Any:
         """What an object stands for. Keys beside a reference win over those of its target."""
@@ -39,19 +42,41 @@ class References:
         node = self._document(file)
         try:
             if pointer and not pointer.startswith("/"):
-                return next(n for n in _objects(node) if n.get("$anchor") == pointer)
+                return self._anchor(file, pointer)
             for step in pointer.split("/")[1:]:
                 key = step.replace("~1", "/").replace("~0", "~")
                 if isinstance(node, list):
                     node = node[int(key)]
                 else:
                     node = node[key if key in node else unquote(key)]
-        except (LookupError, TypeError, ValueError, StopIteration):
+        except (LookupError, TypeError, ValueError):
             raise Unusable(
                 _("it refers to %(reference)s, which does not exist")
                 % {"reference": reference[:200]}
             ) from None
         return node
+
+    def extending(self, parent: Any) -> list[str]:
+        """The named schemas that have this one in their `allOf`."""
+        return self._children.get(id(parent), [])
+
+    @cached_property
+    def _children(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for place in ("#/components/schemas", "#/definitions"):
+            with suppress(Unusable, AttributeError):
+                for name, node in self.target(place).items():
+                    reference = f"{place}/{name.replace('~', '~0').replace('/', '~1')}"
+                    with suppress(Unusable, AttributeError, TypeError):
+                        for part in (part for part in node.get("allOf", ()) if "$ref" in part):
+                            found.setdefault(id(self.target(part["$ref"])), []).append(reference)
+        return found
+
+    def _anchor(self, file: str, name: str) -> Any:
+        if file not in self._anchors:
+            nodes = (node for node in _objects(self._document(file)) if "$anchor" in node)
+            self._anchors[file] = {str(node["$anchor"]): node for node in nodes}
+        return self._anchors[file][name]
 
     def _document(self, file: str) -> Any:
         if file not in self._documents:
