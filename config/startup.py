@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
@@ -48,7 +48,10 @@ def _migrate() -> None:
         try:
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
             return
-        except OperationalError as error:
+        except Error as error:
+            # Django leaves a migration's transaction open if one of its last statements fails.
+            for block in reversed([*connection.atomic_blocks]):  # type: ignore[attr-defined]
+                block.__exit__(type(error), error, None)
             if getattr(error.__cause__, "sqlstate", None) not in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
                 raise
             logger.warning("A migration is waiting for a table that is in use, as by a backup.")
