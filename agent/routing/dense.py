@@ -39,8 +39,8 @@ class DenseIndex:
         self._starts = np.cumsum(sizes) - sizes
         self._sums = np.add.reduceat(self._vectors, self._starts)
         self._lengths = np.maximum(np.linalg.norm(self._sums, axis=1), 1e-9)
-        self._unrelated = self._closeness(embedder.unrelated @ self._vectors.T)
         self._stretch = np.clip(self._lengths / sizes, 0.5, 1) ** -BREADTH
+        self._unrelated = self._closeness(embedder.unrelated @ self._vectors.T)
         self._shift = NO_EXAMPLES / (1 + sizes - _OWN_TEXTS) - HUBNESS * self._unrelated.mean(
             axis=0
         )
@@ -52,13 +52,13 @@ class DenseIndex:
         self._bars: dict[tuple[bytes, float], float] = {}
 
     def closeness(self, vectors: Scores) -> Scores:
-        """For each vector and document: 0 if they are unrelated, and 1 if they are the same."""
+        """For each vector and document: 0 if they are unrelated, about 1 if they are the same."""
         # A matrix product would wake the BLAS library's threads, which then spin.
         return self._closeness(np.vecdot(vectors[:, None], self._vectors))
 
     def scores(self, closeness: Scores) -> Scores:
         """Closeness, made fair between documents."""
-        scores: Scores = closeness * self._stretch + self._shift
+        scores: Scores = closeness + self._shift
         return scores
 
     def bar(self, usable: Mask, covered: float) -> float:
@@ -81,7 +81,8 @@ class DenseIndex:
         nearest = np.maximum.reduceat(cosines, self._starts, axis=1)
         baseline = self.embedder.baseline
         mixed: Scores = (1 - NEAREST) * centroid + NEAREST * nearest
-        return (mixed - baseline) / max(1 - baseline, 0.01)
+        stretched: Scores = (mixed - baseline) * self._stretch / max(1 - baseline, 0.01)
+        return stretched
 
     def _leaving_out(self, rows: NDArray[np.intp]) -> Scores:
         """How close these examples would come to each document if they were new messages."""

@@ -10,12 +10,14 @@ from django.utils import translation
 
 from agent.routing.terms import spell_out
 from tools.catalog import Catalog
+from tools.identifiers import alternatives
+from tools.schema import Schema
 from tools.specs import Kind, Spec, ToolSpec
 
 _MAX_CHARS = 1000
 _MAX_EXAMPLES = 500
 _MAX_CHOICES = 20
-_MAX_DEPTH = 3
+_MAX_DEPTH = 4
 _PLACEHOLDER = re.compile(r" ?\{\w+\}")
 
 
@@ -42,7 +44,7 @@ def _document(kind: Kind, spec: Spec) -> Document:
     if isinstance(spec, ToolSpec):
         # A tool's title is its card's.
         name, title = spec.shown_as or name, ""
-        arguments = " ".join(filter(None, _argument_words(spec.parameters, _MAX_DEPTH)))
+        arguments = " ".join(filter(None, _argument_words(spec.parameters)))
     parts = {part.casefold(): part for part in (spell_out(name), title, spec.description) if part}
     examples = [*spec.examples, *spec.model_examples][:_MAX_EXAMPLES]
     examples += _translations([title, spec.description, *examples])
@@ -68,12 +70,20 @@ def _translations(texts: list[str]) -> list[str]:
     return found
 
 
-def _argument_words(node: Any, depth: int) -> Iterator[str]:
-    if not depth or not isinstance(node, dict):
-        return
-    for name, inner in node.get("properties", {}).items():
-        yield spell_out(name)
-        if isinstance(inner, dict):
-            yield inner.get("description", "")
-            yield from map(str, inner.get("enum", [])[:_MAX_CHOICES])
-            yield from _argument_words(inner.get("items", inner), depth - 1)
+def _argument_words(root: Schema) -> Iterator[str]:
+    """Each schema is read once, since references can make a small one stand for a huge one."""
+    seen: set[int] = set()
+
+    def words(node: Any, depth: int) -> Iterator[str]:
+        for part in alternatives([node], root):
+            if id(part) not in seen:
+                seen.add(id(part))
+                yield part.get("description", "")
+                yield from map(str, part.get("enum", [])[:_MAX_CHOICES])
+                if depth:
+                    yield from words(part.get("items"), depth - 1)
+                    for name, inner in part.get("properties", {}).items():
+                        yield spell_out(name)
+                        yield from words(inner, depth - 1)
+
+    return words(root, _MAX_DEPTH)

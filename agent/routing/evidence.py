@@ -49,9 +49,13 @@ class Evidence:
 
     def overall(self) -> Scores:
         """The message's scores, raised for what one of its parts asks for."""
+        whole: Scores = self.scores[0]
+        return whole if len(self.scores) == 1 else np.maximum(whole, self.of_parts().max(axis=0))
+
+    def of_parts(self) -> Scores:
+        """Each part's scores in the light of the whole message; -inf for what it does not fit."""
         whole = self.scores[0]
-        best: Scores = np.where(self.fits, self.scores, whole).max(axis=0)
-        return best if len(self.scores) == 1 else best - (1 - PARTS_SHARE) * (best - whole)
+        return np.where(self.fits[1:], whole + PARTS_SHARE * (self.scores[1:] - whole), -np.inf)
 
 
 def weigh(

@@ -96,6 +96,27 @@ def test_a_request_that_spans_two_scenes_gets_tools_from_both(text):
     assert {"cancel_order", "reset_password"} <= set(route.offered)
 
 
+def test_the_look_alikes_of_one_request_leave_a_place_for_the_other():
+    weather = "Get the weather forecast with temperature, wind and rain."
+    texts = {f"weather_{n}": weather for n in range(9)} | {"taxi": "Book a taxi."}
+    texts |= {f"other_{n}": "Something else." for n in range(40)}
+    specs = (ToolSpec(name=name, description=texts[name], permission="admin") for name in texts)
+    text = "Get the weather forecast and tell me if a taxi is free"
+    replayer = Replayer(Catalog(map(Tool, specs), []), "customer", runnable_only=False)
+
+    assert "taxi" in replayer.route(text).offered
+    assert "taxi" in replayer.route(text, ["Get the weather forecast"]).offered
+
+
+def test_choices_count_behind_a_reference_or_in_an_optional_list():
+    optional = {"anyOf": [{"type": "array", "items": {"$ref": "#/$defs/by"}}, {"type": "null"}]}
+    parameters = {"properties": {"by": optional}, "$defs": {"by": {"enum": ["pigeon"]}}}
+
+    route = after("by pigeon", catalog=shop(print_label={"parameters": parameters}))
+
+    assert (route.decision, route.tools[0][0]) == ("offer", "print_label")
+
+
 def test_a_tie_is_asked_about_once_and_only_without_a_subject():
     tie = after("change the address")
 
