@@ -50,7 +50,7 @@ def _migrate() -> None:
             return
         except Error as error:
             # Django leaves a migration's transaction open if one of its last statements fails.
-            for block in reversed([*connection.atomic_blocks]):  # type: ignore[attr-defined]
+            for block in reversed([*connection.atomic_blocks]):
                 block.__exit__(type(error), error, None)
             if getattr(error.__cause__, "sqlstate", None) not in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
                 raise

@@ -102,6 +102,8 @@ def _bind(host: str, port: int) -> Iterator[socket.socket]:
             listener = stack.enter_context(socket.socket(family))
             if os.name == "posix":  # On Windows it would let two servers share the port.
                 listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            if family == socket.AF_INET6:
+                listener.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
             listener.bind((host, port))
         yield listener
 
