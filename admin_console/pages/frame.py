@@ -48,6 +48,6 @@ def console_page(
 
 
 def _frame(request: HttpRequest, user: User, section: str) -> dict[str, Any]:
-    groups, counts = sidebar_for(user)
+    groups, counts = sidebar_for(user, section)
     flashes = request.session.pop("flashes", ())
     return {"section": section, "sidebar": groups, "counts": counts, "flashes": flashes}

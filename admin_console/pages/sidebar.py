@@ -26,6 +26,7 @@ _QUEUES = [
     Link("staff:approvals", "check", _("Approvals"), "approvals"),
     Link("staff:unknown", "alert", _("Unknown outcomes"), "unknown"),
 ]
+_SETTINGS = _("Settings")
 _CONSOLE = {
     _("Observe"): [
         Link("dashboard:overview", "chart", _("Dashboard")),
@@ -42,7 +43,7 @@ _CONSOLE = {
         Link("catalog:review", "upload", _("Review and publish"), "drafts"),
         Link("catalog:versions", "history", _("Versions")),
     ],
-    _("Settings"): [
+    _SETTINGS: [
         Link("people:users", "people", _("People")),
         Link("people:model", "chip", _("Model")),
         Link("integrations:widget", "window", _("Widget")),
@@ -52,17 +53,21 @@ _CONSOLE = {
     ],
 }
 
-Group = tuple[Any, list[tuple[Link, str, int]]]
-"""A heading, and each link with its address and its count."""
+Group = tuple[Any, bool, list[tuple[Link, str, int]]]
+"""A heading, whether it starts open, and each link with its address and its count."""
 
 
-def sidebar_for(user: User) -> tuple[list[Group], dict[str, int]]:
+def sidebar_for(user: User, section: str) -> tuple[list[Group], dict[str, int]]:
     counts = queue_counts(user)
     groups: dict[Any, list[Link]] = {"": [_INBOX, *_QUEUES * user.is_approver, _OWN_CHAT]}
     if user.role == Role.ADMIN:
         groups |= _CONSOLE
         counts["drafts"] = Draft.objects.count()
     return [
-        (heading, [(link, reverse(link.name), counts.get(link.counter, 0)) for link in links])
+        (
+            heading,
+            heading != _SETTINGS or any(link.name == section for link in links),
+            [(link, reverse(link.name), counts.get(link.counter, 0)) for link in links],
+        )
         for heading, links in groups.items()
     ], counts

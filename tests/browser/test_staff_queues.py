@@ -46,6 +46,7 @@ def test_approving_and_rejecting(visit, site, admin, customer, confirms):
     assert bad.until("card", state="rejected")["receipt"].endswith("It was used.")
     assert [run["amount"] for run in site.ledger(customer)] == ["250"]
 
+    desk.page.get_by_text("Settings", exact=True).click()
     desk.page.get_by_role("link", name="Audit log").click()
     expect(desk.page.get_by_role("row").nth(1)).to_contain_text(f"{admin.username} call.declined")
 

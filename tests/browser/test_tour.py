@@ -66,5 +66,5 @@ def test_each_step_ticks_off_when_it_has_happened(visit, new_site, model):
     expect(page.locator("#attention")).to_contain_text("Edited since")
     tab.button("Remove sample history").click()
     expect(page.locator("[data-figure=invented] .tile-value")).to_have_text("1")
-    page.get_by_role("img", name="Handoffs").locator("rect").last.click()
+    page.get_by_role("group", name="Handoffs").locator("rect").last.click()
     expect(page.get_by_role("row", name="Cancel order ORD-1005")).to_contain_text("track_shipment")

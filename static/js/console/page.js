@@ -29,5 +29,10 @@ for (const failure of ["htmx:responseError", "htmx:sendError"]) {
   document.body.addEventListener(failure, () => toast(words.failed, "danger"));
 }
 
+// So that a filtered list can be shared, and is still there after Back.
+document.body.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  if (detail.successful && target.matches("[data-keeps-address]")) history.replaceState(null, "", detail.xhr.responseURL);
+});
+
 document.body.addEventListener("htmx:afterSettle", () => signal("parts-refreshed"));
 document.querySelector(".sections [aria-current]")?.scrollIntoView({ block: "nearest" });

@@ -6,6 +6,7 @@ const language = document.documentElement.lang;
 const relative = new Intl.RelativeTimeFormat(language, { numeric: "auto", style: "short" });
 const exact = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "medium" });
 const dated = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
+const thisYear = new Intl.DateTimeFormat(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 const clock = new Intl.DateTimeFormat(language, { timeStyle: "short" });
 const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60]];
 
@@ -17,7 +18,11 @@ function fromNow(date) {
 
 const FORMATS = {
   exact: exact.format,
-  clock: (date) => (date.toDateString() === new Date().toDateString() ? clock : dated).format(date),
+  clock(date) {
+    const now = new Date();
+    if (date.toDateString() === now.toDateString()) return clock.format(date);
+    return (date.getFullYear() === now.getFullYear() ? thisYear : dated).format(date);
+  },
   relative: (date) => relative.format(...fromNow(date)),
   span(date) {
     const [amount, unit] = fromNow(date);

@@ -34,8 +34,3 @@ function suggest({ target }) {
 }
 document.addEventListener("input", suggest);
 document.addEventListener("focusin", suggest);
-
-// So that a filtered list can be shared, and is still there after Back.
-document.body.addEventListener("htmx:afterRequest", ({ target, detail }) => {
-  if (detail.successful && target.matches("[data-keeps-address]")) history.replaceState(null, "", detail.xhr.responseURL);
-});
