@@ -81,12 +81,14 @@ def compile_catalog(
 
 
 def spec_of(key: Key, layers: Layers) -> Spec | None:
-    """None where there is nothing, or only the edits to a tool whose code has gone."""
+    """None where there is nothing, or only the edits to something that has gone."""
     kind, name = key
     fields = {**(layers.declared or {}), **layers.edited, "name": name}
     if kind is Kind.ASSISTANT:
         return AssistantSpec(**fields)
-    if layers.is_empty:
+    # What people make has its name among its edits. Other edits are only part of a spec, and the
+    # defaults that would fill it out could open a staff scene to customers.
+    if not layers.declared and "name" not in layers.edited:
         return None
     return _tool(fields, layers) if kind is Kind.TOOL else _scene(fields, layers)
 

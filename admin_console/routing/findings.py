@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from admin_console.pages.frame import admin_member, console_page, listing_asked
 from admin_console.routing.entries import SECTION, Entry
-from agent.routing.confusions import drafted_confusions
+from agent.routing.confusions import confusions_if_ready
 from agent.routing.models import Miss
 from agent.routing.real_messages import recent_misses
 from agent.routing.status import State, embedder_status
@@ -43,11 +43,11 @@ def confusions(request: HttpRequest) -> HttpResponse:
 @require_safe
 def confusions_found(request: HttpRequest) -> HttpResponse:
     admin_member(request)
-    pending = Pending.load()
-    status = embedder_status(pending.catalog, even_if_small=True)
+    catalog = Pending.load().catalog
+    status = embedder_status(catalog, even_if_small=True)
+    by_meaning = status.state is State.READY
     context: dict[str, Any] = {"status": status}
-    if not status.is_busy:
-        findings = drafted_confusions(pending, by_meaning=status.state is State.READY)
+    if not status.is_busy and (findings := confusions_if_ready(catalog, by_meaning=by_meaning)):
         context["findings"] = findings
         context["confusions"] = [
             (Entry(*found.meant), found.got and Entry(*found.got), found.examples)

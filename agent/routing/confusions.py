@@ -1,5 +1,6 @@
 """Tools and scenes whose own examples are routed somewhere else."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -9,8 +10,6 @@ from accounts.roles import Role
 from agent.routing import router
 from agent.routing.usable import usable_tools
 from tools.catalog import Catalog
-from tools.catalog_store import current_state
-from tools.editing.pending import Pending
 from tools.layers import Key
 from tools.specs import Kind, Spec
 
@@ -18,6 +17,7 @@ S = TypeVar("S", bound=Spec)
 
 _ROUNDS = 4
 _MOST_TRIED = 600
+_PATIENCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,41 @@ class Findings:
         return self.tried - sum(len(found.examples) for found in self.confusions)
 
 
-_latest: tuple[object, Findings] | None = None
+class _Search(threading.Thread):
+    def __init__(self, catalog: Catalog, by_meaning: bool):
+        # A daemon, so that it does not hold up the server's exit.
+        super().__init__(name="confusions", daemon=True)
+        self.catalog, self.by_meaning = catalog, by_meaning
+        self.findings: Findings | None = None
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            self.findings = find_confusions(self.catalog)
+        except Exception as error:
+            self.error = error
 
 
-def drafted_confusions(pending: Pending, *, by_meaning: bool) -> Findings:
-    """Worked out again only when the catalog, its drafts or the embedder's state has changed."""
+_latest: _Search | None = None
+_lock = threading.Lock()
+
+
+def confusions_if_ready(catalog: Catalog, *, by_meaning: bool) -> Findings | None:
+    """None while they are worked out, which takes a large catalog seconds. One runs at a time."""
     global _latest
-    key, latest = (current_state().stamp, pending.digest, by_meaning), _latest
-    if latest is None or latest[0] != key:
-        _latest = latest = key, find_confusions(pending.catalog)
-    return latest[1]
+
+    def is_wanted(search: _Search) -> bool:
+        return search.catalog is catalog and search.by_meaning == by_meaning
+
+    with _lock:
+        if not (_latest and (_latest.is_alive() or (is_wanted(_latest) and not _latest.error))):
+            _latest = _Search(catalog, by_meaning)
+            _latest.start()
+        search = _latest
+    search.join(_PATIENCE)
+    if search.error:
+        raise search.error
+    return search.findings if is_wanted(search) else None
 
 
 def find_confusions(catalog: Catalog) -> Findings:

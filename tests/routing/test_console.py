@@ -1,3 +1,4 @@
+import threading
 import uuid
 
 import pytest
@@ -105,9 +106,32 @@ def test_an_example_cannot_vouch_for_itself(console):
         (Kind.TOOL, "reset_password"): {stray: True},
         None: {"zebra": True},
     }
-    assert "no examples to try" in console.get("/console/routing/confusions/found/").text
+    assert "no examples to try" in confusions_found(console)
     add(console, stray)
-    assert "reset_password" in console.get("/console/routing/confusions/found/").text
+    assert "reset_password" in confusions_found(console)
+
+
+def confusions_found(console):
+    pages = (console.get("/console/routing/confusions/found/").text for _ in range(100))
+    return next(page for page in pages if "Routing the examples" not in page)
+
+
+def test_the_page_does_not_wait_for_confusions_nor_show_those_of_older_drafts(console, monkeypatch):
+    go_on, started = threading.Event(), []
+
+    def slowly(catalog):
+        started.append(catalog)
+        go_on.wait(10)
+        return find_confusions(catalog)
+
+    monkeypatch.setattr("agent.routing.confusions.find_confusions", slowly)
+    for text in ("print my label", "reset my forgotten password"):
+        add(console, text)
+        assert "Routing the examples" in console.get("/console/routing/confusions/found/").text
+    assert len(started) == 1
+    go_on.set()
+
+    assert "reset_password" in confusions_found(console)
 
 
 def test_the_model_drafts_examples_apart_from_those_of_people(console, model, settings):

@@ -36,7 +36,8 @@ class Pending:
         if whole is None or known != marks:
             drafts = {draft.key: draft for draft in Draft.objects.order_by("id")}
             whole = cls(state.version, live.entries, drafts, live)
-            _latest = (marks, whole)
+            # Marked by what was read, since a draft may have been saved between the two queries.
+            _latest = ((state.stamp, *((d.pk, d.updated_at) for d in drafts.values())), whole)
         return whole if only is None else whole.narrowed(only)
 
     def narrowed(self, only: Collection[Key]) -> "Pending":
