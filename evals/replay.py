@@ -91,7 +91,7 @@ def replay(recording: Recording, catalog: Catalog) -> Iterator[Replayed]:
             for call in message.tool_calls or ():
                 given = call.function.arguments
                 text = json.dumps(given) if isinstance(given, dict) else given or ""
-                verdict = gate.judge(call.function.name, text, context)
+                verdict = gate.judge(catalog.real_name(call.function.name), text, context)
                 unanswered.append((call.id, verdict.parsed or text))
                 yield Replayed(recording.id, verdict)
 

@@ -58,7 +58,13 @@ class Tool:
 
     @cached_property
     def validators(self) -> list[Validator]:
-        return [make_validator(schema) for schema in self.schemas]
+        """They do not require what the server supplies, which in a replay it cannot."""
+        return [make_validator(self._not_requiring_injected(schema)) for schema in self.schemas]
+
+    def _not_requiring_injected(self, schema: Schema) -> Schema:
+        if not (hidden := self.spec.inject):
+            return schema
+        return schema | {"required": [k for k in schema.get("required", ()) if k not in hidden]}
 
     def without_defaults(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """So that a call compares equal whether or not it spells a default out."""
@@ -71,11 +77,10 @@ class Tool:
     @cached_property
     def definition(self) -> dict[str, Any]:
         """What the model is told."""
-        parameters = map_schema(self.spec.parameters, _for_the_model)
+        parameters = map_schema(self._not_requiring_injected(self.spec.parameters), _for_the_model)
         if hidden := self.spec.inject:
             properties = parameters.get("properties", {}).items()
             parameters["properties"] = {k: node for k, node in properties if k not in hidden}
-            parameters["required"] = [k for k in parameters.get("required", ()) if k not in hidden]
         return {
             "name": self.shown_name,
             "description": self.spec.description,

@@ -29,12 +29,14 @@ def allowed(call: Verdict, context: GateContext) -> None:
 
 def switched_on(call: Verdict, context: GateContext) -> None:
     if not call.tool.enabled:
-        raise ToolError(Code.UNAVAILABLE, f"{call.name} is switched off.", retryable=False)
+        raise ToolError(
+            Code.UNAVAILABLE, f"{call.tool.shown_name} is switched off.", retryable=False
+        )
 
 
 def breaker_closed(call: Verdict, context: GateContext) -> None:
     if call.name in context.open_breakers:
-        raise service_is_down(call.name)
+        raise service_is_down(call.tool.shown_name)
 
 
 def service_is_down(name: str) -> ToolError:
@@ -43,7 +45,7 @@ def service_is_down(name: str) -> ToolError:
 
 def parses(call: Verdict, context: GateContext) -> None:
     call.parsed = parse_arguments(call.arguments_text)
-    for name in call.tool.spec.injected:  # The server supplies these, whatever the model says.
+    for name in (*call.tool.spec.injected, *call.tool.spec.inject):  # Whatever the model says.
         call.parsed.pop(name, None)
     if context.caller and call.tool.spec.inject:
         call.parsed |= injected_arguments(call.tool, context.caller)

@@ -40,7 +40,9 @@ def validators_allow(call: Verdict, context: GateContext) -> None:
 def workflow_allows(call: Verdict, context: GateContext) -> None:
     for flow, step in steps_of(call.name) if context.caller else ():
         assert context.caller
-        flow.require(step, context.progress, confirmed=context.confirmed)
+        flow.require(
+            step, context.progress, context.catalog.shown_name, confirmed=context.confirmed
+        )
         if step.guard and context.runs_code:
             facts = flow.facts(context.progress)
             with _noting_doubts(call):

@@ -20,6 +20,10 @@ def redeclare(layers: Layers, declared: Fields) -> Layers:
             stale.append(name)
     if "description" in edited and _arguments(old) != _arguments(declared):
         stale.append("description")
+    gone = _arguments(old) - _arguments(declared)
+    ruled = {rule["argument"].split(".")[0] for rule in edited.get("raises", ())}
+    guarded = {"inject": set(edited.get("inject", ())), "raises": ruled}
+    stale += [guard for guard, arguments in guarded.items() if arguments & gone]
     edited = {k: v for k, v in edited.items() if k == "tools" or declared.get(k, ABSENT) != v}
     stale = [place for place in dict.fromkeys(stale) if place.split(".")[0] in layers.edited]
     return replace(layers, declared=declared, edited=edited, stale=stale)

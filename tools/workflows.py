@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
@@ -62,14 +62,16 @@ class Workflow:
         stored = progress.get(self.name, {}).get("facts", {})
         return {tool: Fact(**fact) for tool, fact in stored.items()}
 
-    def require(self, step: Step, progress: Progress, *, confirmed: bool) -> None:
+    def require(
+        self, step: Step, progress: Progress, shown_name: Callable[[str], str], *, confirmed: bool
+    ) -> None:
         stage = self.stage(progress)
         if step.allows(stage) or (confirmed and stage == step.on.get("confirmed")):
             return
-        route = self._route(stage, step)
+        route = [shown_name(tool) for tool in self._route(stage, step)]
         raise ToolError(
             Code.PRECONDITION_FAILED,
-            f"{step.tool} cannot be called yet: {self.name} is at the stage {stage}.",
+            f"{shown_name(step.tool)} cannot be called yet: {self.name} is at the stage {stage}.",
             suggestion=f"First call {', then '.join(route)}." if route else None,
             alternatives=route[:1],
         )

@@ -4,6 +4,7 @@ import pytest
 
 from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import User
+from tools import ToolContext, gate
 from tools.catalog_store import current_catalog, store_declarations, switch
 from tools.editing import drafts, versions
 from tools.editing.errors import EditClash, Unfit
@@ -139,6 +140,17 @@ def test_a_deploy_keeps_the_wording_and_flags_what_it_changed_underneath(ada):
     assert "parameters.properties.number" in live().stale
     drafts.mark_reviewed(key=REFUND, actor=ada)
     assert live().stale == []
+
+
+def test_an_injected_argument_that_a_deploy_renames_is_flagged_and_blocks_the_tool(ada):
+    drafts.save(key=REFUND, fields={"inject": {"number": "user.username"}}, actor=ada)
+    publish(ada)
+
+    deploy(parameters=schema(reference=NUMBER, amount=AMOUNT))
+
+    context = gate.GateContext(current_catalog(), "customer", caller=ToolContext(ada, "c", "k"))
+    assert gate.judge("refund_order", '{"reference": "bo"}', context).error.code == "UNAVAILABLE"
+    assert live().stale == ["inject"]
 
 
 def test_the_edits_and_the_kill_switch_outlast_a_deploy_without_the_tool(ada):

@@ -8,6 +8,7 @@ from tools.catalog import Catalog, Tool
 from tools.connectors.checking import connector_problems
 from tools.editing.tightening import loosenings
 from tools.errors import DefinitionError
+from tools.guards import parameter_at
 from tools.layers import Fields, Key
 from tools.schema import check_schema
 from tools.specs import Kind, Spec, check_tool_name
@@ -64,10 +65,11 @@ def _of_tool(tool: Tool, catalog: Catalog) -> Iterator[Problem]:
 def _of_named_arguments(tool: Tool) -> Iterator[Problem]:
     spec = tool.spec
     arguments = set(spec.parameters.get("properties", ()))
+    ruled = {rule.argument for rule in spec.raises}
     named = {
         "inject": (set(spec.inject), arguments),
         "editable": (set(spec.editable), arguments - set(spec.inject)),
-        "raises": ({rule.argument.split(".")[0] for rule in spec.raises}, arguments),
+        "raises": (ruled, {path for path in ruled if parameter_at(path, spec.parameters)}),
         "lock": (placeholders(spec.lock), {*arguments, *spec.injected, "user"}),
         "title": (placeholders(spec.title), arguments),
         "effect": (placeholders(spec.effect), arguments),
