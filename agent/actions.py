@@ -1,7 +1,6 @@
 """What a customer can do to a conversation. Every door calls these."""
 
 import textwrap
-from dataclasses import replace
 from functools import cache
 from uuid import UUID
 from zoneinfo import available_timezones
@@ -13,7 +12,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import Conflict, Refusal
 from accounts.models import Role, User
 from agent.asks_for_person import asks_for_person
-from agent.focus import Focus
+from agent.choices import take_answer
 from agent.follow_ups import same_again
 from agent.handoff import hand_off
 from agent.spending import count_message
@@ -27,7 +26,7 @@ from storage.fields import storable
 from tools import lifecycle
 from tools.catalog_store import current_catalog
 from tools.models import CallState, ToolCall
-from tools.provenance import fold, plain
+from tools.provenance import plain
 
 MAX_MESSAGE_LENGTH = 20_000
 MAX_CLIENT_ID_LENGTH = 128
@@ -118,7 +117,7 @@ def add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
         _point_to_the_card(log)
         return message
     log.open_turn()
-    readers = Readers.CUSTOMER if _makes_a_choice(conversation, text) else Readers.BOTH
+    readers = take_answer(log, text)
     message = log.add_message(Author.USER, text, client_id=client_id, readers=readers)
     lifecycle.cancel_cards(log, cards, "The customer wrote a message instead of confirming.")
     if "repeat" in (conversation.follow_up or {}):
@@ -129,16 +128,6 @@ def add_message_for_assistant(log: Log, text: str, client_id: str) -> Message:
     else:
         log.move_turn(TurnState.RUNNING)
     return message
-
-
-def _makes_a_choice(conversation: Conversation, text: str) -> bool:
-    """A choice only routes the message before it, which the model is then shown alone."""
-    focus = Focus.of(conversation)
-    for label, scene in focus.choices.items():
-        if fold(label) == fold(text).strip():
-            conversation.focus = replace(focus, chosen=scene).as_json()
-            return True
-    return False
 
 
 def stop_turn(*, conversation_id: UUID | str, actor: User) -> None:
@@ -164,7 +153,8 @@ def offer_again(*, call: ToolCall, actor: User) -> None:
             raise Conflict("turn_is_live", _("Please finish the current step first."))
         count_message(actor)
         log.open_turn()
-        log.tell_model(f"The customer asked for the earlier call to {call.tool_name} again.")
+        name = current_catalog().shown_name(call.tool_name)
+        log.tell_model(f"The customer asked for the earlier call to {name} again.")
         log.conversation.follow_up = same_again(call)
         log.move_turn(TurnState.RUNNING)
 

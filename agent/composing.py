@@ -1,9 +1,8 @@
 """Putting a request together. A past one is rebuilt by the same code, from its trace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import zip_longest
 from typing import Any
 
 from agent import budget, prompt
@@ -48,7 +47,7 @@ def compose(given: Ingredients, *, signature: str, room: int, bridged: bool) -> 
     )
     known, request, dropped = given.entities, whole, 0
     while True:  # What is dropped lengthens the note, which may push out more.
-        note = memory_note(given.memories, known, given.now, room // _ENTITY_SHARE)
+        note = memory_note(given.memories, known, given.catalog, given.now, room // _ENTITY_SHARE)
         request = budget.fit(request, room - budget.estimate(note))
         if len(whole.entries) - len(request.entries) == dropped:
             break
@@ -57,13 +56,22 @@ def compose(given: Ingredients, *, signature: str, room: int, bridged: bool) -> 
         gone = [call for call in history.all_calls if call.message_position not in kept]
         known = entities.with_results_of(gone, given.entities)
     entries = [*([Entry("user", note)] if note else []), *request.entries]
-    sent = replace(request, entries=list(_bridged(entries)) if bridged else entries)
+    sent = replace(request, entries=_alternating(entries) if bridged else entries)
     return Composed(sent, request.entries[0].position, known)
 
 
-def _bridged(entries: list[Entry]) -> Iterator[Entry]:
-    """Mistral refuses a customer's message straight after a result, as when it cancels a card."""
-    for entry, following in zip_longest(entries, entries[1:]):
-        yield entry
-        if entry.calls and following and following.role == "user":
-            yield Entry("assistant", "…")
+def _alternating(entries: list[Entry]) -> list[Entry]:
+    """Some providers and chat templates refuse two messages in a row from one side.
+
+    Mistral also refuses a customer's message straight after a result, as when it cancels a card.
+    """
+    sent = entries[:1]
+    for entry in entries[1:]:
+        last = sent[-1]
+        if last.calls and entry.role == "user":
+            sent += [Entry("assistant", "…"), entry]
+        elif last.role == entry.role and not last.calls:
+            sent[-1] = replace(entry, text=f"{last.text}\n\n{entry.text}".strip())
+        else:
+            sent.append(entry)
+    return sent

@@ -15,6 +15,7 @@ from agent.drafts import Drafter
 from agent.lease import Lease
 from agent.model.client import Model
 from agent.model.fallback import Models
+from agent.model.faults import is_about_order_of_roles
 from agent.model.status import model_status
 from agent.model.transcript import Fault, ModelError, Reply
 from agent.moves import MOVES, offered_moves
@@ -72,7 +73,7 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
         except ModelError as error:
             if attempts_left and error.fault is Fault.TOO_LONG:
                 room = budget.halve(composed.request)
-            elif attempts_left and "'user' after role 'tool'" in str(error).replace("\\", ""):
+            elif attempts_left and not bridged and is_about_order_of_roles(error):
                 model.wants_reply_after_results = True
             else:
                 raise

@@ -21,6 +21,7 @@ class Focus:
     choices: dict[str, str] = field(default_factory=dict)
     """While the customer is being asked: each button's text, and its scene."""
     chosen: str = ""
+    """The scene of the button that was pressed, until a round has acted on it."""
     recalled: list[str] = field(default_factory=list)
     """The ids of the memories in the prompt."""
 

@@ -10,6 +10,7 @@ from agent import asking
 from agent.lease import Lease
 from agent.routing import companions, router
 from agent.routing.models import Miss
+from agent.routing.usable import usable_tools
 from agent.steps import Step
 from conversations.models import Author
 from tools.models import ToolCall
@@ -17,16 +18,19 @@ from tools.wording import scene_title
 
 _MISS_TEXT = 500
 _FOUND_AT_ONCE = 5
+_MAX_SCENES = 4
 _RIVALS, _RIVAL_MARGIN = 3, 0.1
 
 
 async def refocus(lease: Lease, step: Step) -> None:
     """Route what the customer has just written. In doubt, the step becomes a question."""
     focus = lease.focus
-    was_asked, chosen = bool(focus.choices), focus.chosen
-    focus.choices, focus.chosen = {}, ""
+    chosen, focus.choices, focus.chosen = focus.chosen, {}, ""
+    if not lease.is_routed:
+        return
     # A turn may also begin with no message, or the catalog outgrow one list in the middle of it.
-    if not lease.is_routed or (focus.is_set and not lease.has_new_message):
+    if focus.is_set and not lease.has_new_message:
+        _widen(lease, _advised(lease))
         return
     route = await router.route_off_loop(
         lease.catalog,
@@ -36,7 +40,7 @@ async def refocus(lease: Lease, step: Step) -> None:
         scene=chosen,
     )
     step.trace["routing"] = route_trace(route)
-    if route.decision == "clarify" and not was_asked and _may_ask(lease):
+    if route.decision == "clarify" and not chosen and _may_ask(lease):
         focus.choices = _choices(lease, route.options)
     if focus.choices:
         step.question, step.choices = _("Which of these is it about?"), list(focus.choices)
@@ -49,7 +53,8 @@ async def refocus(lease: Lease, step: Step) -> None:
         focus.scores = {name: round(score, 4) for name, score in route.tools}
         if settings.NARROW_OFFER:
             focus.offered, kept = _likeliest(lease, route), []
-        widen(lease, kept)
+        _widen(lease, kept)
+        _take_up_scenes(lease, kept[:1])
     if chosen:
         step.rows.append(_miss(lease, Miss.Kind.CLARIFIED, chosen=chosen))
 
@@ -59,16 +64,21 @@ def note_calls(lease: Lease, step: Step) -> None:
     if not lease.is_routed:
         return
     wanted: list[str] = []
+    leading: list[str] = []
     for call in step.calls:
         call.choice_score = lease.focus.scores.get(call.tool_name)
         if "found" in call.gate:
-            wanted += call.gate["found"]
-            step.rows.append(_miss(lease, Miss.Kind.SEARCHED, tool=next(iter(wanted), "")))
+            found = call.gate["found"]
+            wanted += found
+            leading += found[:1]
+            step.rows.append(_miss(lease, Miss.Kind.SEARCHED, tool=next(iter(found), "")))
         elif _was_missed(lease, call):
             call.gate["missed"] = True
             wanted.append(call.tool_name)
+            leading.append(call.tool_name)
             step.rows.append(_miss(lease, Miss.Kind.UNOFFERED, tool=call.tool_name))
-    widen(lease, wanted)
+    _widen(lease, [*wanted, *_needed_by(lease, leading)])
+    _take_up_scenes(lease, leading)
 
 
 def find_more(lease: Lease, query: str) -> list[str]:
@@ -76,11 +86,28 @@ def find_more(lease: Lease, query: str) -> list[str]:
     return [name for name, _score in found[:_FOUND_AT_ONCE]]
 
 
-def widen(lease: Lease, names: Iterable[str]) -> None:
-    """Offer these too, in place of the tools with the lowest scores."""
-    focus = lease.focus
-    new = [name for name in dict.fromkeys(names) if name not in focus.offered][: router.MAX_TOOLS]
-    by_score = sorted(focus.offered, key=lambda name: -focus.scores.get(name, 0))
+def _advised(lease: Lease) -> list[str]:
+    """The tools that the latest errors tell the model to call, and those that failed."""
+    advised = []
+    for call in lease.history.latest_calls:
+        if alternatives := (call.error or {}).get("alternatives"):
+            advised += [*map(lease.catalog.real_name, alternatives), call.tool_name]
+    return advised
+
+
+def _take_up_scenes(lease: Lease, names: Iterable[str]) -> None:
+    """A tool that routing missed comes with its scene's instructions and round limit."""
+    for scene in filter(None, map(lease.scene_of, names)):
+        if scene not in lease.focus.scenes:
+            lease.focus.scenes = [*lease.focus.scenes[: _MAX_SCENES - 1], scene]
+
+
+def _widen(lease: Lease, names: Iterable[str]) -> None:
+    """Offer these too, in place of the other tools with the lowest scores."""
+    focus, usable = lease.focus, usable_tools(lease.catalog, lease.user.role)
+    wanted = [name for name in dict.fromkeys(names) if name in usable][: router.MAX_TOOLS]
+    new = [name for name in wanted if name not in focus.offered]
+    by_score = sorted(focus.offered, key=lambda n: (n not in wanted, -focus.scores.get(n, 0)))
     staying = by_score[: router.MAX_TOOLS - len(new)]
     focus.offered = [*(name for name in focus.offered if name in staying), *new]
     focus.found = [name for name in (*focus.found, *new) if name in focus.offered]
@@ -90,8 +117,12 @@ def _likeliest(lease: Lease, route: router.Route) -> list[str]:
     """For a model that takes the first tool which half fits: the best and its rivals, in order."""
     best = max((score for _name, score in route.tools), default=0)
     rivals = [name for name, score in route.tools[:_RIVALS] if score >= best - _RIVAL_MARGIN]
-    needed = (other for name in rivals for other in companions.declared(name, lease.catalog.tools))
-    return list(dict.fromkeys([*rivals, *needed]))[: router.MAX_TOOLS]
+    return list(dict.fromkeys([*rivals, *_needed_by(lease, rivals)]))[: router.MAX_TOOLS]
+
+
+def _needed_by(lease: Lease, names: list[str]) -> list[str]:
+    usable = usable_tools(lease.catalog, lease.user.role)
+    return [other for n in names if n in usable for other in companions.declared(n, usable)]
 
 
 def _was_missed(lease: Lease, call: ToolCall) -> bool:
@@ -100,10 +131,12 @@ def _was_missed(lease: Lease, call: ToolCall) -> bool:
 
 
 def _may_ask(lease: Lease) -> bool:
-    """A message that answers the assistant's question, or interrupts its work, is not in doubt."""
+    """Not of a message that answers a question, interrupts work or comes back from an operator."""
     said = (m for m in reversed(lease.history.messages) if m.role != Author.USER)
-    last = next(said, None)
-    return last is None or not (asking.asks(last.text[-200:]) or lease.history.calls_of(last))
+    if (last := next(said, None)) is None:
+        return True
+    is_reply = last.role == Author.ASSISTANT and not lease.history.calls_of(last)
+    return is_reply and not asking.asks(last.text[-200:])
 
 
 def _choices(lease: Lease, names: list[str]) -> dict[str, str]:

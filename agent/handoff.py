@@ -14,6 +14,7 @@ from accounts.outbox import Topic
 from accounts.permissions import require_operator
 from accounts.roles import Role
 from agent.asks_for_person import asks_for_person
+from agent.choices import close_question
 from agent.spending import count_message
 from conversations.attention import alert_customer, alert_staff, audited
 from conversations.log import Log, locked
@@ -154,6 +155,7 @@ def _require_operator_of_another(conversation: Conversation, actor: User) -> Non
 
 def _silence_assistant(log: Log, why: str) -> None:
     log.conversation.follow_up = None
+    close_question(log.conversation)
     reason = "The conversation went to a member of staff before this ran."
     if log.conversation.turn_is_live:
         lifecycle.abandon_calls(log, reason)

@@ -88,7 +88,7 @@ class History:
         return "\n".join(message.text for message in reversed(latest))
 
     def past_calls(self) -> list[PastCall]:
-        """The calls that ran. What the gate blocked, it would simply block again."""
+        """The calls that were answered. What the gate blocked, it would simply block again."""
         return [
             PastCall(
                 call.tool_name,
@@ -99,7 +99,7 @@ class History:
                 call.message_position > self.last_asked_at,
             )
             for call in self.all_calls
-            if call.attempts
+            if call.attempts or "cached" in call.gate
         ]
 
     def entries(self, signature: str, catalog: Catalog) -> list[Entry]:

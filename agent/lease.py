@@ -79,12 +79,13 @@ class Lease:
         usable = self.catalog.scenes_for(self.user.role)
         if self.is_routed:
             return [scene for scene in usable if scene.name in self.focus.scenes]
-        return [scene for scene in usable if self.catalog.runnable([scene])] or usable
+        # One that lists no tools is there for its instructions.
+        return [s for s in usable if not s.tools or self.catalog.runnable([s])] or usable
 
     def scene_of(self, tool_name: str) -> str:
         candidates = chain(self.scenes, self.catalog.scenes_for(self.user.role))
         own = (scene.name for scene in candidates if tool_name in scene.tools)
-        return self.conversation.scene or next(own, "")
+        return self.pinned.name if self.pinned else next(own, "")
 
     def tools(self) -> list[Tool]:
         """As many of those on offer as leave half of the context for the conversation."""
@@ -114,8 +115,14 @@ class Lease:
 
     @property
     def max_rounds(self) -> int:
+        """Of several scenes, those whose tools are at work on this message decide."""
         default: int = settings.MAX_ROUNDS
-        return max((scene.max_rounds or default for scene in self.scenes), default=default)
+        history, scenes = self.history, self.scenes
+        used = {
+            c.tool_name for c in history.all_calls if c.message_position > history.last_asked_at
+        }
+        scenes = [scene for scene in scenes if not used.isdisjoint(scene.tools)] or scenes
+        return max((scene.max_rounds or default for scene in scenes), default=default)
 
 
 @cache

@@ -71,7 +71,8 @@ def call_tool(
         lifecycle.add_calls(log, [call], awaited=False)
         if call.card:
             alert_customer(log)
-            log.tell_model(f"Staff put {name} with {dumps(call.arguments)} on a card.")
+            shown = lease.catalog.shown_name(call.tool_name)
+            log.tell_model(f"Staff put {shown} with {dumps(call.arguments)} on a card.")
         action = "call.run_privately" if call.private else "call.proposed"
         audited(log, action, actor, call=str(call.id), tool=call.tool_name)
     return call

@@ -42,7 +42,7 @@ async def vet_calls(lease: Lease, reply: Reply, signature: str) -> list[ToolCall
     taken = set()
     for call in calls:
         if not call.provider_id or call.provider_id in taken:
-            call.provider_id = f"call_{call.id.hex}"
+            call.provider_id = call.id.hex[:9]  # Mistral takes only nine letters and digits.
         taken.add(call.provider_id)
         call.token_cost = reply.tokens // len(calls)
     if reply.finish is Finish.CUT_OFF:

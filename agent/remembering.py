@@ -31,7 +31,7 @@ def keep_conclusion(lease: Lease, step: Step, text: str) -> None:
 
 
 def _keep(lease: Lease, step: Step, memory: Memory) -> None:
-    """Unless it is known already."""
-    known = (*lease.memories, *(row for row in step.rows if isinstance(row, Memory)))
+    """What the customer says again becomes their latest word. What the model repeats does not."""
+    known = lease.memories if memory.kind == Memory.Kind.INFERENCE else ()
     if all(fold(other.text) != fold(memory.text) for other in known):
         step.rows.append(memory)

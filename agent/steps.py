@@ -8,7 +8,7 @@ from django.db.models import Model
 
 from agent.handoff import hand_off
 from agent.memory.entities import Entity
-from agent.memory.keeping import keep_within_limits
+from agent.memory.keeping import drop_repeats, keep_within_limits
 from agent.memory.models import Memory
 from conversations.log import Log, apply
 from conversations.models import Author, Conversation, Message, Readers, Reason, TurnState
@@ -51,6 +51,7 @@ def save_step(leased: Conversation, step: Step) -> None:
 
     apply(leased, save)
     if any(isinstance(row, Memory) for row in step.rows):
+        drop_repeats(leased.owner_id)
         keep_within_limits([leased.owner_id])
 
 

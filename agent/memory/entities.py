@@ -12,6 +12,8 @@ _KEPT = 40
 _PER_RESULT = 12
 _DETAILS = 4
 _VALUE_CHARS = 60
+# An order and a product can both have the id 1, so the tool has to tell them apart.
+_OF_ANYTHING = ("id", "number")
 
 
 class Entity(TypedDict):
@@ -28,7 +30,8 @@ def with_results_of(calls: Iterable[ToolCall], known: list[Entity]) -> list[Enti
     for call in calls:
         if call.answered_as == CallState.SUCCEEDED and call.vouches and not call.private:
             for fields in list(_things(_parsed(call.result)))[:_PER_RESULT]:
-                key = "{}={}".format(*next(iter(fields.items())))
+                name, value = next(iter(fields.items()))
+                key = f"{call.tool_name if name.lower() in _OF_ANYTHING else ''}:{name}={value}"
                 by_key.pop(key, None)
                 at = call.created_at.timestamp()
                 by_key[key] = Entity(key=key, fields=fields, tool=call.tool_name, at=at)

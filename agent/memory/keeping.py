@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import NotFound
 from accounts.models import User
 from agent.memory.models import Memory
+from tools.provenance import fold
 
 PER_TOPIC = 20
 
@@ -30,6 +31,15 @@ def forget(*, actor: User, memory_id: UUID | None = None) -> None:
         count = chosen.filter(topic=Memory.Topic.SUMMARY).update(text="") + chosen.delete()[0]
     if memory_id and not count:
         raise NotFound("no_memory", _("There is no such memory."))
+
+
+def drop_repeats(owner_id: int) -> None:
+    """Of preferences in the same words, the newest fact stays, or else the newest inference."""
+    theirs = Memory.objects.filter(owner=owner_id, topic=Memory.Topic.PREFERENCE)
+    in_order = sorted(theirs, key=lambda memory: (memory.vouches, memory.created_at))
+    staying = {fold(memory.text): memory for memory in in_order}.values()
+    if repeats := [memory.id for memory in in_order if memory not in staying]:
+        Memory.objects.filter(pk__in=repeats).delete()
 
 
 def keep_within_limits(owners: Collection[int]) -> None:

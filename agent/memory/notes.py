@@ -5,6 +5,7 @@ from datetime import datetime
 
 from agent.memory.entities import Entity
 from agent.memory.models import Memory
+from tools.catalog import Catalog
 from tools.results import dumps
 from tools.shaping import estimate_tokens
 
@@ -16,7 +17,11 @@ _UNITS = (("day", 86400), ("hour", 3600))
 
 
 def memory_note(
-    memories: Sequence[Memory], entities: Sequence[Entity], now: datetime, room: int
+    memories: Sequence[Memory],
+    entities: Sequence[Entity],
+    catalog: Catalog,
+    now: datetime,
+    room: int,
 ) -> str:
     """Memories and entities each get `room` tokens, and the newest come first in line for it."""
     if not memories and not entities:
@@ -27,7 +32,8 @@ def memory_note(
         for memory in memories
     ]
     looked_up = [
-        f"- fact (from {entity['tool']}, {_age(entity['at'], now)}): {dumps(entity['fields'])}"
+        f"- fact (from {catalog.shown_name(entity['tool'])}, {_age(entity['at'], now)}): "
+        + dumps(entity["fields"])
         for entity in entities
     ]
     lines = [*_newest(remembered, room), *_newest(looked_up, room)]

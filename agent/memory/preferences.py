@@ -24,8 +24,10 @@ _LASTING = re.compile(
     r"|^请?(?:你|帮我)?记住|^(?:以后|今后)(?:请|都)|^我(?:总是|一向|通常)(?:喜欢|想要|用)"
 )
 _SECRET = re.compile(
-    r"\b(?:password|passcode|passphrase|pin|cvv|cvc|secret|api key|ssn)\b"
-    r"|密码|验证码|(?:\d[ -]?){13,}"
+    # Not \b, which finds no edge between a Chinese character and a letter.
+    r"(?<![a-z])(?:pass(?:word|code|phrase)|pin|otp|cvv|cvc|secret|api key|ssn"
+    r"|(?:access|login|one.time|recovery|security|verification) code)s?(?![a-z])"
+    r"|密码|密碼|验证码|驗證碼|(?:\d[ -]?){13,}"
 )
 
 

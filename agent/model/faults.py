@@ -11,6 +11,14 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _FILTERED = re.compile(r"content_filter|content_policy|data_inspection_failed|Content Exists Risk")
+_ORDER_OF_ROLES = re.compile(
+    r"user\W+ after role \W+tool|must alternate|successive user|consecutive user", re.IGNORECASE
+)
+
+
+def is_about_order_of_roles(error: ModelError) -> bool:
+    """With any status, since llama.cpp reports a chat template's refusal as its own failure."""
+    return bool(_ORDER_OF_ROLES.search(str(error)))
 
 
 def from_status(status: int, body: Any, retry_after: str = "") -> ModelError:

@@ -98,6 +98,30 @@ def test_two_close_scenes_get_buttons_and_the_model_sees_only_the_request(site, 
     assert misses(site, chat) == [["clarified", "", "cabins"]]
 
 
+def test_buttons_do_not_outlast_a_handoff(chat, model):
+    chat.asks("I want to book a stay")
+    chat.person.api.post(f"conversations/{chat.id}/handoff/")
+    model.will_say("Which?")
+    chat.person.api.post(f"conversations/{chat.id}/release/")
+    wait_until(lambda: model.requests)
+
+    chat.says("Cabins")
+
+    wait_until(lambda: model.requests[-1]["messages"][-1]["content"] == "Cabins")
+
+
+def test_a_preference_is_kept_once_and_said_again_is_the_latest(customer, model):
+    model.will_call("get_postage")
+    model.will_call("remember", text="I prefer email")
+    customer.starts().asks("I prefer email.")
+    assert len(memories(customer)) == 1
+
+    for text in ("I prefer letters.", "I prefer email.", "请记住我的PIN是4417"):
+        customer.starts().asks(text)
+
+    assert [m["text"] for m in memories(customer)] == ["I prefer email.", "I prefer letters."]
+
+
 def test_a_past_request_is_rebuilt_as_it_was_sent(site, chat, model):
     chat.person.starts().asks("Remember that I live upstairs.")
     model.will_call("get_postage")

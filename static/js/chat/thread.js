@@ -45,6 +45,8 @@ export class Thread {
         return this.#showCard(data);
       case "choices":
         return (this.#choices = this.#log.appendChild(createChoices(data, this.#onChoose)));
+      case "mode":
+        return this.#choices?.remove();
       case "turn":
         return this.#moveTurn(data);
     }
@@ -52,7 +54,7 @@ export class Thread {
 
   #addMessage({ id, role, text }) {
     this.#draft.finish(id);
-    this.#choices?.remove();
+    if (role !== "notice") this.#choices?.remove();
     const message = this.#log.appendChild(clone(`message-${role}`));
     if (role === "assistant") showMarkdown(slot(message, "text"), text);
     else fill(message, { text });
