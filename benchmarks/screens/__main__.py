@@ -56,7 +56,9 @@ def main() -> None:
             for fault in _review(context, starts, seen, options):
                 print(fault, flush=True)
                 found += 1
-    print(f"{len(seen)} kinds of page in {len(options.looks)} looks: {found} faults")
+    print(
+        f"{len(seen)} kinds of page and the widget, in {len(options.looks)} looks: {found} faults"
+    )
     sys.exit(1 if found else 0)
 
 

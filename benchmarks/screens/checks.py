@@ -37,5 +37,6 @@ def faults(page: Page, look: str, picture: Path) -> Iterator[str]:
     whole = min(height + page.evaluate(_BELOW_THE_FOLD), _TALLEST)
     page.set_viewport_size({"width": width, "height": whole})
     page.screenshot(path=picture)
-    yield from page.evaluate(_SIDEWAYS)
-    yield from page.evaluate(_AXE)
+    for frame in page.frames:
+        yield from frame.evaluate(_SIDEWAYS)
+        yield from frame.evaluate(_AXE)

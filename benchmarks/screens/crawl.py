@@ -34,4 +34,8 @@ def crawl(page: Page, starts: list[str], seen: set[str]) -> Iterator[tuple[str, 
         response = page.goto(address, wait_until="networkidle")
         assert response
         yield kind, response.status
+        if kind == "demo-shop":
+            page.locator("#ask").click()
+            page.frame_locator("iframe").locator("#composer").wait_for()
+            yield "widget", response.status
         waiting += page.evaluate(_LINKS)
