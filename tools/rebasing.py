@@ -59,6 +59,11 @@ def merge(base: Any, ours: Any, theirs: Any, place: str, clashes: list[str]) -> 
         }
         merged = {key: value for key, value in merged.items() if value is not ABSENT}
         if isinstance(required := merged.get("required"), list) and "properties" in merged:
+            # One that we left out comes back if they now require it, or no call could pass.
+            for name in theirs.get("required", ()):
+                if name in theirs.get("properties", ()) and name not in merged["properties"]:
+                    merged["properties"] = merged["properties"] | {name: theirs["properties"][name]}
+                    clashes.append(f"{place}.properties.{name}")
             merged["required"] = [name for name in required if name in merged["properties"]]
         return merged
     if keyword == "required" and not any(isinstance(side, dict) for side in (ours, theirs)):

@@ -10,7 +10,7 @@ from tools.editing import drafts, versions
 from tools.editing.errors import EditClash, Unfit
 from tools.editing.pending import Pending
 from tools.registry import Registry
-from tools.specs import ASSISTANT, Kind, ToolSpec
+from tools.specs import ASSISTANT, Kind, SceneSpec, ToolSpec
 
 pytestmark = pytest.mark.django_db
 
@@ -163,6 +163,42 @@ def test_the_edits_and_the_kill_switch_outlast_a_deploy_without_the_tool(ada):
     deploy()
 
     assert (live().spec.description, live().enabled) == ("Ours.", False)
+
+
+def test_a_parameter_that_was_left_out_returns_once_the_code_requires_it(ada):
+    drafts.save(key=REFUND, fields={"parameters": schema(number=NUMBER)}, actor=ada)
+    publish(ada)
+
+    parameters = schema(number=NUMBER, amount=AMOUNT) | {"required": ["number", "amount"]}
+    deploy(parameters=parameters)
+
+    assert live().spec.parameters == parameters
+    assert live().stale == ["parameters.properties.amount"]
+
+
+def test_the_edits_to_a_staff_scene_do_not_become_a_scene_for_customers_when_it_goes(ada):
+    tools = {"refund_order": SimpleNamespace(spec=live().spec, scenes=[])}
+    with_desk = Registry(tools, {"desk": SceneSpec(name="desk", audience="staff")})
+    store_declarations(with_desk)
+    drafts.save(key=(Kind.SCENE, "desk"), fields={"tools": ["refund_order"]}, actor=ada)
+    publish(ada)
+
+    store_declarations(Registry(tools))
+    assert current_catalog().allowed("customer") == set()
+    store_declarations(with_desk)
+
+    assert current_catalog().allowed("operator") == {"refund_order"}
+
+
+def test_a_draft_does_not_bring_back_part_of_a_scene_that_was_rolled_away(ada):
+    scene = (Kind.SCENE, "desk")
+    drafts.save(key=scene, fields={"audience": "staff"}, seen={}, actor=ada)
+    added = publish(ada)
+    drafts.save(key=scene, fields={"tools": ["refund_order"]}, actor=ada)
+
+    versions.roll_back(to=added.number - 1, actor=ada)
+
+    assert "desk" not in Pending.load().catalog.scenes
 
 
 def test_only_what_the_code_does_not_declare_can_be_removed(ada):
