@@ -7,6 +7,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
+from pydantic import BaseModel
 
 from accounts import presence
 from accounts.models import User
@@ -17,9 +18,17 @@ from admin_console.pages.tool_form import fields_of
 from agent.brief import brief_of, staff_thread
 from agent.memory.keeping import remembered_about
 from agent.operating import tools_for
+from chat import inputs
 from conversations.inbox import earlier_conversations, inbox_page
 from conversations.models import Conversation
 from conversations.reading import get_conversation
+
+_SHOWN_AT_FIRST = 60
+
+
+class Shown(BaseModel):
+    since: int | None = None
+    """A position. Refreshes keep the page's, so that nothing leaves while it is being read."""
 
 
 @require_safe
@@ -76,10 +85,16 @@ def _listed(request: HttpRequest) -> dict[str, Any]:
 def _opened(request: HttpRequest, conversation_id: UUID) -> dict[str, Any]:
     conversation = _conversation(request, conversation_id)
     thread = staff_thread(conversation)
+    since = inputs.parse_query(Shown, request.GET).since
+    if since is None:
+        since = thread[-_SHOWN_AT_FIRST][0].position if len(thread) > _SHOWN_AT_FIRST else 0
+    shown = [(message, calls) for message, calls in thread if message.position >= since]
     return {
         "conversation": conversation,
+        "since": since,
+        "has_earlier": len(shown) < len(thread),
         "mine": conversation.assignee_id == request.user.pk,
-        "thread": [(message, [shown_call(call) for call in calls]) for message, calls in thread],
+        "thread": [(message, [shown_call(call) for call in calls]) for message, calls in shown],
         "brief": brief_of(thread),
         "memories": remembered_about(conversation.owner)[:20],
         "earlier": earlier_conversations(conversation),
