@@ -39,6 +39,10 @@ class Lines(Text):
 
     separators, joiner = "\n", "\n"
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        # A list can grow by import or by a click elsewhere, and must still let its form be saved.
+        super().__init__(*args, max_length=_LONGEST_JSON, **options)
+
     def prepare_value(self, value: Any) -> Any:
         return self.joiner.join(value) if isinstance(value, list) else value
 
@@ -57,7 +61,7 @@ class Names(Lines):
     def __init__(self, label: Any, hint: Any = "", *, of_tools: bool = False) -> None:
         attributes = {"class": "mono", "spellcheck": "false"}
         attributes |= {"list": "tool-suggestions"} if of_tools else {}
-        super().__init__(label, hint, widget=forms.TextInput(attributes), max_length=_LONGEST_JSON)
+        super().__init__(label, hint, widget=forms.TextInput(attributes))
 
 
 class JSONObject(Text):

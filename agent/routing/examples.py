@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import NotFound, Refusal
 from accounts.models import User
 from accounts.permissions import require_admin
+from storage.fields import storable
 from tools.catalog_store import catalog_lock
 from tools.editing import drafts
 from tools.editing.pending import Pending
@@ -21,7 +22,7 @@ _NUMBER = re.compile(r"\d(?:[ -]?\d){3,}")
 def add_example(*, key: Key, text: str, actor: User) -> str:
     """Returns the text as it was stored."""
     require_admin(actor)
-    if not (text := " ".join(text.split())):
+    if not (text := " ".join(storable(text).split())):
         raise Refusal("empty_example", _("Type the message first."))
     if len(text) > MAX_LENGTH:
         message = _("An example can have %(most)d characters at most. Shorten the message first.")

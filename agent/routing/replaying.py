@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from agent.routing import router
+from agent.routing.cues import Message
 from agent.routing.result import Memory, Route
 from tools.catalog import Catalog
 
@@ -18,7 +19,9 @@ class Replayer:
         self._last_of = lru_cache(maxsize=4096)(self._route_last)
 
     def route(self, text: str, history: Sequence[str] = ()) -> Route:
-        return self._last_of((*history[-MAX_HISTORY:], text))
+        # Cut before they are cached, since a line may be a megabyte long.
+        texts = (Message.bounded(said).text for said in (*history[-MAX_HISTORY:], text))
+        return self._last_of(tuple(texts))
 
     def _route_last(self, texts: tuple[str, ...]) -> Route:
         memory: Memory = self._last_of(texts[:-1]).memory if len(texts) > 1 else {}
