@@ -79,7 +79,8 @@ def _tell_staff(notice: OutgoingNotice) -> None:
     staff = User.objects.filter(role__in=(role, Role.ADMIN), is_active=True).exclude(email="")
     facts = "".join(f"{name}: {value}\n" for name, value in notice.data.items())
     addresses = [*staff.values_list("email", flat=True), *settings.STAFF_EMAILS]
-    EmailMessage(_(subject), f"{url}\n\n{facts}", to=sorted(set(addresses))).send()
+    with translation.override(settings.STAFF_LANGUAGE):
+        EmailMessage(_(subject), f"{url}\n\n{facts}", to=sorted(set(addresses))).send()
 
 
 def _email_customer(conversation_id: str) -> None:

@@ -9,6 +9,7 @@ from chat.base_socket import BaseSocket
 from chat.writing import write
 from conversations.feed import Feed
 from conversations.hub import hub
+from conversations.log import speaking
 from conversations.reading import get_conversation
 from storage.threads import in_database
 
@@ -43,4 +44,5 @@ class ConversationSocket(BaseSocket):
     def _write_message(self, frame: inputs.MessageFrame) -> None:
         if time.monotonic() - self.admitted > _FRESH_SECONDS:
             self.admit()
-        write(self.conversation, self.user, frame)
+        with speaking(self.conversation.language):  # A socket has no language of its own.
+            write(self.conversation, self.user, frame)

@@ -1,4 +1,5 @@
 from django.urls import include, path
+from django.views.i18n import set_language
 
 from chat.pages import conversations, signing_in
 
@@ -9,6 +10,7 @@ urlpatterns = [
     path("partials/model/", conversations.model, name="model_status"),
     path("login/", signing_in.sign_in, name="login"),
     path("logout/", signing_in.sign_out, name="logout"),
+    path("language/", set_language, name="set_language"),
     path("setup/<str:secret>/", signing_in.first_admin, name="setup"),
     path("", include("chat.pages.account_urls")),
     path("api/v1/", include("chat.api.urls")),

@@ -158,7 +158,7 @@ def locked(conversation_id: uuid.UUID | str) -> Iterator[Log]:
         if not found:
             raise NoConversation
         log = Log(found[0])
-        with _speaking(log.conversation.language):
+        with speaking(log.conversation.language):
             yield log
         log._write()
 
@@ -170,7 +170,7 @@ def apply(conversation: Conversation, change: Callable[[Log], T]) -> T:
     Nor does a refusal, or a decision to do nothing, count until it has been reached there.
     """
     log = Log(copy.copy(conversation))
-    with suppress(Refusal), _speaking(conversation.language):
+    with suppress(Refusal), speaking(conversation.language):
         result = change(log)
         if log._write():
             return result
@@ -178,7 +178,7 @@ def apply(conversation: Conversation, change: Callable[[Log], T]) -> T:
         return change(log)
 
 
-def _speaking(language: str) -> Any:
+def speaking(language: str) -> Any:
     return (
         translation.override(language) if language != translation.get_language() else nullcontext()
     )

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from insights.figures import FIGURES
 from insights.periods import Period
@@ -33,7 +34,9 @@ class OverviewForm(forms.Form):
     last = _day(_("To"))
     tool = forms.CharField(label=_("Tool"), required=False, max_length=200, strip=False)
     q = forms.CharField(label=_("Find a tool"), required=False, max_length=200)
-    sort = forms.ChoiceField(label=_("Order"), required=False, choices={n: n for n in FIGURES})
+    sort = forms.ChoiceField(
+        label=pgettext_lazy("of a list", "Order"), required=False, choices={n: n for n in FIGURES}
+    )
     page = forms.IntegerField(label=_("Page"), required=False, min_value=1, max_value=100_000)
 
     def clean(self) -> None:

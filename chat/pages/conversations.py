@@ -14,6 +14,7 @@ from agent.memory.recall import is_remembered
 from agent.model.status import model_status
 from chat.pages.access import signed_in
 from chat.pages.topics import pinned_title, topics_for
+from conversations.language import follow_language
 from conversations.reading import events_after, get_conversation, own_conversations
 
 
@@ -28,6 +29,7 @@ def new(request: HttpRequest) -> HttpResponse:
 def existing(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     user = signed_in(request)
     conversation = get_conversation(conversation_id=conversation_id, actor=user)
+    follow_language(conversation=conversation, actor=user)
     return _chat_page(
         request,
         conversation=conversation,

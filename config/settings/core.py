@@ -148,7 +148,12 @@ try:
 except (KeyError, OSError, ValueError):
     raise env.invalid("HANDRAIL_TIME_ZONE", "a name such as Europe/Paris") from None
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("zh-hans", "Simplified Chinese")]
+STAFF_LANGUAGE = env.choice("HANDRAIL_STAFF_LANGUAGE", tuple(dict(LANGUAGES)), LANGUAGE_CODE)
+LANGUAGE_COOKIE_AGE = 365 * 86400
+LANGUAGE_COOKIE_HTTPONLY = True
+LANGUAGE_COOKIE_SAMESITE = "Lax"
+LANGUAGE_COOKIE_SECURE = SESSION_COOKIE_SECURE
 
 # The wheel carries these folders inside this package; a checkout has them beside it.
 _HERE = Path(__file__).resolve().parent.parent

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from accounts.errors import Refusal
 from insights.calls import wording
@@ -74,7 +75,7 @@ class CallFilter(forms.Form):
     input_args = text(_("Arguments contain"))
 
     since = Moment(_("From"))
-    until = Moment(_("Before"), ends_a_period=True)
+    until = Moment(pgettext_lazy("a moment", "Before"), ends_a_period=True)
     trace_id = forms.UUIDField(label=_("Trace id"), required=False)
     conversation = forms.UUIDField(label=_("Conversation id"), required=False)
     turn = forms.UUIDField(label=_("Turn id"), required=False)

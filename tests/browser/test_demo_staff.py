@@ -77,7 +77,7 @@ def test_only_sample_accounts_switch_and_only_among_themselves(visit, new_site):
     for name in ("sample-operator", "sample-approver", "sample-neighbour"):
         tab.page.get_by_text("Switch role").click()
         tab.page.get_by_role("button", name=name).click()
-        expect(tab.page.locator("#sign-out")).to_contain_text(name)
+        expect(tab.page.locator(".account")).to_contain_text(name)
         path = "/" if name == "sample-neighbour" else "/staff/inbox/"
         assert tab.page.url == site.url + path
 

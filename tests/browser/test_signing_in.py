@@ -77,4 +77,4 @@ def test_nothing_of_the_demo_shows_outside_it(tab):
     assert tab.page.request.get("/demo/orders/").status == 404
 
     tab.page.goto("/login/")
-    expect(tab.page.get_by_role("button")).to_have_text(["Sign in"])
+    expect(tab.page.get_by_role("button")).to_have_text(["Sign in", "简体中文"])

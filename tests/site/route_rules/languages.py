@@ -1,0 +1,3 @@
+from tests.site.route_rules import ANYONE
+
+RULES = {"POST language/": ANYONE}
