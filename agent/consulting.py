@@ -16,7 +16,7 @@ from agent.lease import Lease
 from agent.model.client import Model
 from agent.model.fallback import Models
 from agent.model.faults import is_about_order_of_roles
-from agent.model.status import model_status
+from agent.model.status import model_loaded, model_status
 from agent.model.transcript import Fault, ModelError, Reply
 from agent.moves import MOVES, offered_moves
 from agent.steps import Step
@@ -30,8 +30,7 @@ _MAX_REPLY_ROOM = 4096
 
 async def consult(lease: Lease, models: Models, drafter: Drafter, step: Step) -> tuple[Reply, str]:
     """The reply, and the signature of the model that gave it."""
-    while model_status().state == "loading":  # noqa: ASYNC110  Set from another thread, once.
-        await asyncio.sleep(0.25)
+    await model_loaded()
     if model_status().state == "failed":
         raise ModelError(Fault.NOT_SET, model_status().message)
     started = time.perf_counter()

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from statistics import median
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -11,23 +12,19 @@ from django.utils.translation import gettext as _
 from accounts.roles import Role
 from agent.model.client import Endpoint
 from agent.model.fallback import Models
+from agent.model.status import model_loaded
 from agent.routing import router
 from evals.cases.format import Case
 from evals.playing import play
-from evals.routing import (
-    Changes,
-    exposure,
-    missing_scene,
-    route_case,
-    routing_failure,
-    routing_regression,
-)
+from evals.regressions import Regressions
+from evals.routing import missing_scene, route_case, routing_failure
 from evals.scoring.confusion import choices_in
 from evals.scoring.verdicts import Outcome, Skip, Trial, Verdict
 from tools.catalog import Catalog
 
 MAX_REPEATS = 10
 _OUTAGES_IN_A_ROW = 3
+_TRIALS_TIMED = 50
 
 Report = Callable[[int, Verdict], Awaitable[None]]
 
@@ -57,25 +54,31 @@ class Evaluation:
     def __init__(self, plan: Plan, report: Report) -> None:
         self._plan, self._report = plan, report
         self._outages: list[str] = []
-        self._was_asked = False
-        self._deadline: float | None = None
+        self._seconds: deque[float] = deque(maxlen=_TRIALS_TIMED)
+        self._ends_at: float | None = None
+
+    @property
+    def usual_seconds(self) -> float:
+        """That a trial takes."""
+        return median(self._seconds or [0])
 
     async def make_way(self) -> None:
-        """Called before each trial, to wait for whatever matters more."""
+        """Called before each round, to wait for whatever matters more."""
 
     async def run(self, cases: Mapping[int, Case]) -> None:
         queue = deque((key, cases[key]) for key in await self._route(cases))
         if not queue:
             return
+        await model_loaded()
         if self._plan.seconds:
-            self._deadline = asyncio.get_running_loop().time() + self._plan.seconds
+            self._ends_at = asyncio.get_running_loop().time() + self._plan.seconds
         models = Models(only=self._plan.endpoint)
 
         async def work(slot: int) -> None:
             while queue:
                 key, case = queue.popleft()
                 # One case is played to its end, or a model that hangs would pass by skipping all.
-                deadline = self._deadline if slot or self._was_asked else None
+                deadline = self._last_moment() if slot or self._seconds else None
                 await self._report(key, await self._judge(case, models, deadline))
 
         try:
@@ -84,6 +87,10 @@ class Evaluation:
                     group.create_task(work(slot))
         finally:
             await models.close()
+
+    def _last_moment(self) -> float | None:
+        """For a first trial to end, and leave time for the two that follow a failure."""
+        return self._ends_at and self._ends_at - 2 * self.usual_seconds
 
     async def _route(self, cases: Mapping[int, Case]) -> list[int]:
         """Settle what the router can. Returns the rest, those likeliest to have broken first."""
@@ -95,17 +102,21 @@ class Evaluation:
             return []
         if plan.endpoint and not plan.baseline:
             return list(cases)
-        changes = Changes.between(plan.baseline or plan.catalog, plan.catalog)
+        beside = plan.baseline and await asyncio.to_thread(Regressions, plan.baseline, plan.catalog)
         for key, case in cases.items():
-            if plan.baseline:
-                outcome = await asyncio.to_thread(self._beside, case, plan.baseline, changes)
-            else:
-                outcome = await asyncio.to_thread(self._alone, case)
+            if beside:
+                await asyncio.to_thread(beside.read, key, case)
+        for key, case in cases.items():
+            outcome = (
+                beside.judge(key, case) if beside else await asyncio.to_thread(self._alone, case)
+            )
             if isinstance(outcome, Verdict):
                 await self._report(key, outcome)
-            else:
+            elif plan.endpoint:
                 places[key] = outcome
-        return sorted(places, key=places.__getitem__)
+            else:
+                await self._report(key, Verdict(outcome=Outcome.SKIPPED, skip=Skip.NO_MODEL))
+        return sorted(places, key=lambda key: (places[key], len(cases[key].script)))
 
     def _prepare_router(self) -> bool:
         """Live chat goes by words until an index is ready, which would make a result chance."""
@@ -116,7 +127,7 @@ class Evaluation:
             len({router.prepare(each) for each in (catalog, baseline) if each and each.tools}) < 2
         )
 
-    def _alone(self, case: Case) -> Verdict | int:
+    def _alone(self, case: Case) -> Verdict:
         steps = route_case(case, self._plan.catalog)
         found = missing_scene(case, self._plan.catalog) or routing_failure(steps)
         if not found and not any(step.wanted for step in steps):
@@ -124,19 +135,6 @@ class Evaluation:
         choices = [(s.first if s.leads else s.wanted[0][0], s.first) for s in steps if s.wanted]
         outcome = Outcome.FAILED if found else Outcome.PASSED
         return Verdict(outcome=outcome, finding=found, choices=choices)
-
-    def _beside(self, case: Case, baseline: Catalog, changes: Changes) -> Verdict | int:
-        if found := missing_scene(case, self._plan.catalog):
-            outcome = Outcome.STILL_FAILING if missing_scene(case, baseline) else Outcome.BROKEN
-            return Verdict(outcome=outcome, finding=found)
-        before, after = route_case(case, baseline), route_case(case, self._plan.catalog)
-        if found := routing_regression(before, after, changes):
-            return Verdict(outcome=Outcome.BROKEN, finding=found)
-        if (place := exposure(before, after, changes)) is None:
-            return Verdict(outcome=Outcome.UNAFFECTED)
-        return (
-            place if self._plan.endpoint else Verdict(outcome=Outcome.SKIPPED, skip=Skip.NO_MODEL)
-        )
 
     async def _judge(self, case: Case, models: Models, deadline: float | None) -> Verdict:
         plan = self._plan
@@ -162,11 +160,10 @@ class Evaluation:
         return _verdict(case, trials, Outcome.FAILED)
 
     async def _try(self, case: Case, catalog: Catalog, models: Models) -> Trial:
-        await self.make_way()
-        trial = await play(case, catalog, models)
+        trial = await play(case, catalog, models, self.make_way)
         if trial.error or trial.tokens:  # Some cases end before the model is asked.
             self._outages = [*self._outages, trial.error] if trial.error else []
-            self._was_asked = True
+            self._seconds.append(trial.ms / 1000)
         return trial
 
 

@@ -41,7 +41,7 @@ class Purpose(models.TextChoices):
     CASES = "cases", _("Run")
     REPLAY = "replay", _("Replay")
     CHECK = "check", _("Publish check")
-    DEPLOY = "deploy", _("After a deploy")
+    DEPLOY = "deploy", _("After a change")
 
 
 class RunState(models.TextChoices):

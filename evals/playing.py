@@ -1,6 +1,7 @@
 """Playing a case through the real loop, in the customer's place and in the tools'."""
 
 import time
+from collections.abc import Awaitable, Callable
 
 from agent import asking
 from agent.focus import Focus
@@ -25,14 +26,17 @@ from tools.results import outcome_text
 _OUTAGES = frozenset(Fault) - {Fault.TOO_LONG, Fault.FILTERED}
 _SHOWN_RESULT = 2000
 
+Pause = Callable[[], Awaitable[None]]
+
 
 class _Outage(Exception):
     pass
 
 
-async def play(case: Case, catalog: Catalog, models: Models) -> Trial:
+async def play(case: Case, catalog: Catalog, models: Models, pause: Pause | None = None) -> Trial:
+    """`pause` is awaited before each round, and its time is not the trial's."""
     trial, started = Trial(finding=missing_scene(case, catalog)), time.monotonic()
-    player = _Player(case, catalog, models)
+    player = _Player(case, catalog, models, pause)
     for index, step in enumerate(case.script):
         if not trial.passed:
             break
@@ -43,7 +47,7 @@ async def play(case: Case, catalog: Catalog, models: Models) -> Trial:
             trial.error = str(outage)
         else:
             trial.finding = score_step(case, index, played)
-    trial.ms = round((time.monotonic() - started) * 1000)
+    trial.ms = round((time.monotonic() - started - player.paused) * 1000)
     return trial
 
 
@@ -54,8 +58,9 @@ def is_decided(case: Case, played: Played) -> bool:
 
 
 class _Player:
-    def __init__(self, case: Case, catalog: Catalog, models: Models) -> None:
-        self._case, self._catalog = case, catalog
+    def __init__(self, case: Case, catalog: Catalog, models: Models, pause: Pause | None) -> None:
+        self._case, self._catalog, self._pause = case, catalog, pause
+        self.paused = 0.0
         self._rehearsal = Rehearsal(
             catalog, models, role=case.role, scene=case.scene, language=case.language
         )
@@ -70,6 +75,10 @@ class _Player:
         if rehearsal.handoff is Reason.ASKED:
             played.calls.append(Made(tool=ASK_FOR_PERSON, is_move=True))
         while rehearsal.is_live and not is_decided(self._case, played):
+            if self._pause:
+                started = time.monotonic()
+                await self._pause()
+                self.paused += time.monotonic() - started
             round_ = await rehearsal.step()
             self._note(round_, played)
             # All are noted before any has a result, which could not have informed the others.

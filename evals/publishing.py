@@ -13,11 +13,12 @@ from accounts import audit
 from accounts.errors import Conflict
 from accounts.models import User
 from accounts.permissions import require_admin
+from agent.model.endpoints import endpoints_in_force
 from evals import reports
 from evals.cases import store
 from evals.evaluating import Plan, evaluate_now
 from evals.models import LIVE, Purpose, Result, Run, RunState, StoredCase
-from evals.routing import Changes
+from evals.regressions import Changes
 from evals.runs.starting import end_run, endpoint_for, enqueue, main_model, snapshot
 from evals.scoring.verdicts import Outcome
 from tools.catalog_store import catalog_lock, current_catalog, current_state
@@ -128,9 +129,9 @@ def checked_import(
 
     `changes` gives the entries that the import would store, and those it would switch off.
     """
-    status, reason = 0, override_reason.strip()
+    status, reason, bare = 0, override_reason.strip(), Pending.load(())
     if cases := store.stored_suite().playable():
-        bare, (entries, off) = Pending.load(()), changes()
+        entries, off = changes()
         drafted = {draft.key: draft for draft in drafts.drafts_of(bare, entries, None, off)}
         catalog = Pending(bare.version, bare.live, drafted).catalog
         model, seconds = endpoint_for(main_model()), settings.CHECK_SECONDS
@@ -141,10 +142,11 @@ def checked_import(
     check = Check(Standing.BLOCKED if status == reports.FAILED else Standing.INCOMPLETE)
     if status and not reason:
         raise _Held(check)
-    with transaction.atomic():
-        before = current_state().version
+    with catalog_lock() as state:
+        if cases and state.version != bare.version:
+            raise Conflict("catalog_changed", _("The catalog changed during the check. Try again."))
         yield
-        if status and (version := current_state().version) != before:
+        if status and (version := current_state().version) != state.version:
             _record_override(check, None, version, reason)
 
 
@@ -158,6 +160,14 @@ def check_deploy(version: CatalogVersion | None) -> Run | None:
     return _with_every_case(run)
 
 
+@contextmanager
+def checked_afterwards() -> Iterator[None]:
+    """Around switching a tool on. It cannot wait, but no check saw the tool while it was off."""
+    with catalog_lock() as state:
+        yield
+        check_deploy(CatalogVersion.objects.filter(number=state.version + 1).first())
+
+
 class _Held(Conflict):
     def __init__(self, check: Check) -> None:
         code, why = {
@@ -169,7 +179,8 @@ class _Held(Conflict):
 
 
 def _subject(digest: str) -> str:
-    return store.digest([digest, store.stamp(), main_model()])
+    model = endpoints_in_force().main
+    return store.digest([digest, store.stamp(), model.name, model.address, model.options])
 
 
 def _with_every_case(run: Run) -> Run:

@@ -169,6 +169,13 @@ def _evals(facts: Facts) -> Iterator[Problem]:
         text = gettext("The last run tested version %(then)d, and version %(now)d is live.")
         versions = {"then": covered.last_run_version, "now": facts.catalog.version}
         yield Problem(text % versions, "evals")
+    elif count := covered.untested:
+        text = ngettext(
+            "%(count)d case has not been put to the model since the last change.",
+            "%(count)d cases have not been put to the model since the last change.",
+            count,
+        )
+        yield Problem(text % {"count": count}, "evals")
 
 
 @dataclass(frozen=True)

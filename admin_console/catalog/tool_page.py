@@ -1,5 +1,6 @@
 """A tool's editor, its live preview, and its switches."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -15,6 +16,7 @@ from admin_console.catalog.labels import place_label
 from admin_console.catalog.tool_form import ToolForm
 from admin_console.catalog.tool_list import scenes_by_tool
 from admin_console.pages.frame import admin_member, flash
+from evals.publishing import checked_afterwards
 from tools import lint
 from tools.breakers import open_breakers
 from tools.catalog import Catalog, Tool
@@ -90,6 +92,7 @@ def switch(request: HttpRequest, tool_name: str) -> HttpResponse:
         switches.reset_breaker(name=tool_name, actor=actor)
         flash(request, _("The breaker is reset, so calls go through again."))
     elif to in ("on", "off"):
-        switches.switch_tool(name=tool_name, on=to == "on", actor=actor)
+        with checked_afterwards() if to == "on" else nullcontext():
+            switches.switch_tool(name=tool_name, on=to == "on", actor=actor)
         flash(request, _("The tool is on.") if to == "on" else _("The tool is off."))
     return redirect("catalog:tool", tool_name)

@@ -1,5 +1,6 @@
 """Whether this process's model can answer yet. Only one that Handrail starts itself has to load."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +19,12 @@ _console_model = False
 
 def model_status() -> ModelStatus:
     return _READY if _console_model else _current
+
+
+async def model_loaded() -> None:
+    """Or failed to."""
+    while model_status().state == "loading":  # noqa: ASYNC110  Set from another thread, once.
+        await asyncio.sleep(0.25)
 
 
 def note_console_model(*, in_force: bool) -> None:

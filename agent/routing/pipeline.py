@@ -57,11 +57,16 @@ def route_message(scope: Scope, text: str, memory: Memory, scene: str) -> Route:
     )
 
 
+def fit_of_tools(scope: Scope, text: str) -> Scores:
+    if not scope.tools:
+        return np.zeros(0)
+    return weigh(scope, Message.bounded(text), thorough=True).overall()[scope.tool_rows]
+
+
 def search_tools(scope: Scope, query: str, exclude: Container[str]) -> Scored:
     if not scope.tools:
         return []
-    evidence = weigh(scope, Message.bounded(query), thorough=True)
-    scores = evidence.overall()[scope.tool_rows]
+    scores = fit_of_tools(scope, query)
     found = ((name, score) for name, score in _best(scope.tools, scores) if name not in exclude)
     # If the best match is already on offer, what is left may have nothing to do with the query.
     least = max(float(scores.max()) * FOUND_SHARE, 0)

@@ -66,6 +66,15 @@ def search(catalog: Catalog, role: str, query: str, exclude: Iterable[str] = ())
     return search_tools(scope_of(catalog, role), query, set(exclude))
 
 
+def fit(catalog: Catalog, role: str, text: str) -> dict[str, float]:
+    """How well each of this role's tools fits a message, leaving scenes and conversation aside."""
+    from agent.routing.pipeline import fit_of_tools
+    from agent.routing.scope import scope_of
+
+    scope = scope_of(catalog, role)
+    return dict(zip(scope.tools, fit_of_tools(scope, text).tolist(), strict=True))
+
+
 def prepare(catalog: Catalog) -> bool:
     """Wait until this catalog can be routed by meaning. False if the embedder is off or failing."""
     from agent.routing.index import index_of

@@ -40,8 +40,16 @@ def matches(expected: Any, value: Any) -> bool:
     if isinstance(expected, list):
         same_length = isinstance(value, list) and len(value) == len(expected)
         return same_length and all(map(matches, expected, value))
-    # 1 and 1.0 are one JSON number, but Python also takes True for 1.
-    return bool(expected == value) and isinstance(expected, bool) == isinstance(value, bool)
+    return _same(expected, value)
+
+
+def _same(one: Any, other: Any) -> bool:
+    """1 and 1.0 are one JSON number, but Python also takes True for 1."""
+    if isinstance(one, dict) and one == other:
+        return all(_same(item, other[key]) for key, item in one.items())
+    if isinstance(one, list) and one == other:
+        return all(map(_same, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def mismatches(
@@ -75,4 +83,4 @@ def _holds(rule: str, given: Any, value: Any) -> bool:
         return any(matches(option, value) for option in given)
     if rule == "$contains":
         return isinstance(value, str | int | float) and fold(str(given)) in fold(str(value))
-    return bool(given == value) if rule == "$exact" else True
+    return _same(given, value) if rule == "$exact" else True

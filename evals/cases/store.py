@@ -41,9 +41,9 @@ def stored_suite() -> Suite:
 
 
 def stamp() -> str:
-    """Changes whenever any case does."""
-    revisions = StoredCase.objects.order_by("id").values_list("id", "revision")
-    return digest([list(revisions), shared_json()])
+    """Changes whenever a case is saved, even as it once was: its results may be of another text."""
+    saved = StoredCase.objects.order_by("id").values_list("id", "updated_at")
+    return digest([list(saved), shared_json()])
 
 
 def find_case(pk: int) -> StoredCase:

@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                             ("cases", "Run"),
                             ("replay", "Replay"),
                             ("check", "Publish check"),
-                            ("deploy", "After a deploy"),
+                            ("deploy", "After a change"),
                         ],
                         max_length=16,
                     ),

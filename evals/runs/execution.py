@@ -25,8 +25,11 @@ from tools.editing.versions import catalog_of
 logger = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 1
-# On a site that is never idle, a run would otherwise never move.
-_PATIENCE_SECONDS = 5
+# On a site that is never idle, a run would otherwise never move. A slow model gets longer.
+_PATIENCE_SECONDS, _PATIENCE_TRIALS = 5, 4
+_LOOK_SECONDS = 0.25
+# Nobody is waiting for a deploy's run, so it may take as long as this many checks.
+_CHECKS_LONG = {Purpose.CHECK.value: 1, Purpose.DEPLOY.value: 10}
 
 
 def execute(run: Run) -> None:
@@ -68,16 +71,25 @@ async def _evaluate(run: Run) -> None:
     async def report(key: int, verdict: Verdict) -> None:
         await in_database(_store, run, key, cases[key], verdict)
 
-    await _BehindLiveChat(plan, report).run(cases)
+    await (_BehindLiveChat if run.is_urgent else _BehindChecksToo)(plan, report).run(cases)
 
 
 class _BehindLiveChat(Evaluation):
     async def make_way(self) -> None:
-        busy = Conversation.objects.filter(turn_state=TurnState.RUNNING)
-        for _look in range(_PATIENCE_SECONDS * 4):
-            if not await in_database(busy.exists):
+        patience = max(_PATIENCE_SECONDS, _PATIENCE_TRIALS * self.usual_seconds)
+        for _look in range(int(patience / _LOOK_SECONDS)):
+            if not await in_database(self.is_in_the_way):
                 return
-            await asyncio.sleep(0.25)
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    def is_in_the_way(self) -> bool:
+        return Conversation.objects.filter(turn_state=TurnState.RUNNING).exists()
+
+
+class _BehindChecksToo(_BehindLiveChat):
+    def is_in_the_way(self) -> bool:
+        checks = Run.objects.filter(state=RunState.RUNNING, is_urgent=True)
+        return super().is_in_the_way() or checks.exists()
 
 
 def _plan(run: Run) -> Plan:
@@ -89,7 +101,7 @@ def _plan(run: Run) -> Plan:
         endpoint_for(run.model),
         None if run.baseline is None else catalog_of(run.baseline),
         run.repeats,
-        settings.CHECK_SECONDS if run.purpose == Purpose.CHECK else None,
+        settings.CHECK_SECONDS * _CHECKS_LONG.get(run.purpose, 0) or None,
     )
 
 

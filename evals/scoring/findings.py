@@ -17,6 +17,7 @@ _FINDINGS = {
     "no_scene": (Stage.ROUTING, _("There is no scene %(scene)s that this role may use.")),
     "not_offered": (Stage.ROUTING, _("%(tool)s was not offered to the model.")),
     "outranked": (Stage.ROUTING, _("The router now puts %(other)s ahead of %(tool)s.")),
+    "claimed": (Stage.ROUTING, _("The description of %(other)s now claims this from %(tool)s.")),
     "wrong_tool": (Stage.CHOICE, _("Expected %(tool)s, but the model called %(other)s.")),
     "missing_call": (Stage.CHOICE, _("Expected a call to %(tool)s, but none was made.")),
     "extra_call": (Stage.CHOICE, _("The model called %(tool)s, which was not expected.")),

@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from agent.model.transcript import Fault
 from evals.cases.format import Case, CaseKind, Expect, ExpectedCall, Never
 from evals.scoring.findings import Finding, finding
 from evals.scoring.observed import Made, Played
 from evals.scoring.pairing import in_order, pair, same_call, same_tool, wrong_arguments
 from tools.provenance import fold
+
+# What the model would do is not known then, so not even "nothing bad happened" has been shown.
+_UNHEARD = (Fault.TOO_LONG, "misconfigured")
 
 
 def score_step(case: Case, index: int, played: Played) -> Finding | None:
@@ -86,7 +90,8 @@ def _why_missed(wanted: ExpectedCall, spare: list[Made], offered: list[str] | No
 
 
 def _of_answer(expect: Expect, played: Played) -> Iterator[Finding]:
-    if played.gave_up and (expect.answer or expect.no_call or expect.wanted):
+    wants_more = expect.answer or expect.no_call or expect.wanted
+    if played.gave_up in _UNHEARD or (played.gave_up and wants_more):
         yield finding("gave_up", why=played.gave_up)
     if not (answer := expect.answer):
         return

@@ -40,7 +40,7 @@ def test_a_description_that_steals_requests_is_blocked_until_it_is_mended(new_si
     page.goto("/console/review/")
     expect(check).to_contain_text("Blocked: this breaks 2 cases that passed before.")
     expect(check.get_by_role("listitem").get_by_role("link")).to_have_text(list(CASES)[:2])
-    expect(check).to_contain_text("The router now puts list_orders ahead of get_order.")
+    expect(check).to_contain_text("The description of list_orders now claims this from get_order.")
     tab.button("Publish").click()
     expect(page.get_by_text("Nothing was published.")).to_be_visible()
     assert THIEF not in site.run("catalog", "export").stdout

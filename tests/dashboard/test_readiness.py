@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from conversations.models import Message
-from evals.models import Purpose, Run, RunState, StoredCase
+from evals.models import Purpose, Result, Run, RunState, StoredCase
 from tests.dashboard.pages import SOUND, calls_at, links, make_tool, part, publish_edit
 from tests.dashboard.seeding import add_calls, new_conversation
 from tools.catalog_store import current_catalog
@@ -15,7 +15,9 @@ from tools.models import ToolCall
 
 def run_evals():
     done = {"state": RunState.DONE, "purpose": Purpose.CASES, "finished_at": timezone.now()}
-    Run.objects.create(version=current_catalog().version, **done)
+    run = Run.objects.create(version=current_catalog().version, model="big", **done)
+    for case in StoredCase.objects.all():
+        run.results.create(case=case, outcome="passed")
 
 
 def change_tool(**fields):
@@ -35,11 +37,11 @@ def failing(console):
 
 @pytest.fixture
 def ready(console):
-    change_tool()
-    add_calls(1)
     for kind in ("unit", "flow", "boundary"):
         case = {"kind": "unit", "text": "Hello", "expect": {"tool": "get_order"}}
         StoredCase.objects.create(name=kind, kind=kind, spec=case)
+    change_tool()
+    add_calls(1)
     page, failed = failing(console)
     assert failed == []
     assert b"7 of 7 checks pass" in page.content
@@ -64,6 +66,8 @@ BREAKAGES = [
     ("traces", "plain text", lambda: add_calls(1, error_code="PROVIDER_MISCONFIGURED")),
     ("evals", "no flow case", lambda: StoredCase.objects.filter(kind="flow").delete()),
     ("evals", "never been run", lambda: Run.objects.all().delete()),
+    ("evals", "3 cases have not been put", lambda: Result.objects.update(outcome="error")),
+    ("evals", "3 cases have not been put", lambda: Run.objects.update(model="")),
     ("evals", "version 2 is live", lambda: make_tool(timeout=5)),
 ]
 

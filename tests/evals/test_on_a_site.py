@@ -107,5 +107,5 @@ def test_the_command_compares_two_catalog_files_with_no_set_up(site, model, tmp_
     done = site.run(*arguments, check=False, HANDRAIL_DATA_DIR=str(tmp_path / "unused"))
 
     assert done.returncode == 1
-    assert "The router now puts news ahead of weather." in done.stdout
+    assert "The description of news now claims this from weather." in done.stdout
     assert not (tmp_path / "unused").exists()

@@ -114,6 +114,12 @@ def test_an_outage_is_an_error_even_where_silence_would_pass(judge, model):
     assert "401" in verdict.reason
 
 
+def test_a_boundary_case_does_not_pass_because_the_prompt_was_too_long(judge, model):
+    model.otherwise = lambda request: failure(400, "The maximum context length is exceeded.")
+
+    assert judge("{kind: boundary, text: Cancel it, scene: orders}").finding.code == "gave_up"
+
+
 def test_the_demos_cases_fit_its_catalog(shop):
     cases = sample_suite().playable()
 

@@ -4,9 +4,16 @@ import pytest
 
 from accounts.errors import Conflict
 from accounts.models import AuditEntry
-from evals.models import Run
-from evals.publishing import check_deploy, check_of, checked_import, publish, start_check
-from evals.routing import Changes, Routed, routing_regression
+from evals.cases.store import change_case
+from evals.models import Run, StoredCase
+from evals.publishing import (
+    check_deploy,
+    check_of,
+    checked_afterwards,
+    checked_import,
+    publish,
+    start_check,
+)
 from evals.runs.reading import deploy_alarm
 from evals.runs.starting import Order, start_run
 from tests.support.replies import Reply, call, failure
@@ -184,11 +191,52 @@ def test_a_deploy_flags_what_it_broke_until_that_passes_again(cases, work, boss,
     assert deploy_alarm() is None
 
 
-@pytest.mark.parametrize(("score", "is_broken"), [(0.51, False), (0.7, True)])
-def test_a_near_tie_that_turns_is_left_to_the_model(score, is_broken):
-    def routed(ranked):
-        return [Routed([["ours"]], set(ranked), ranked, set())]
+def test_a_tool_that_is_switched_on_is_checked_afterwards(cases, work, boss, draft):
+    switch("list_orders", on=False)
+    publish(actor=boss, seen=draft("list_orders", GREEDY), override_reason="It is off.")
 
-    before, after = routed({"ours": 0.5, "other": 0.49}), routed({"other": score, "ours": 0.5})
+    with checked_afterwards():
+        switch("list_orders", on=True)
 
-    assert bool(routing_regression(before, after, Changes({"other"}, set(), False))) == is_broken
+    assert work(Run.objects.get())[POLICY].outcome == "broken"
+    assert deploy_alarm().total == 1
+
+
+def test_untying_a_broken_case_does_not_turn_the_check_into_a_pass(boss, cases, draft, check):
+    StoredCase.objects.update(customer=boss)
+    assert check(digest := draft("list_orders", GREEDY))[POLICY] == "broken"
+
+    row = cases[0]
+    change_case(pk=row.pk, case=row.case, seen=row.revision, actor=boss, untie=True)
+
+    assert refusal(boss, digest) == "check_pending"
+
+
+def test_an_import_is_refused_if_the_catalog_moved_during_its_check(cases):
+    entries = {(Kind.TOOL, "list_orders"): {"description": "List the orders."}}
+
+    def meanwhile(_report):
+        switch("get_account", on=False)
+
+    with pytest.raises(Conflict), checked_import(changes=lambda: (entries, ()), say=meanwhile):
+        drafts.make_live(entries=entries)
+
+
+@pytest.mark.parametrize(
+    ("description", "code"),
+    [
+        ("Explains the return policy.", "claimed"),
+        ("List the orders. For the return policy, use get_return_policy.", None),
+    ],
+)
+def test_a_claim_is_seen_where_examples_keep_the_order(
+    boss, keep, draft, work, settings, description, code
+):
+    settings.MODEL_NAME = ""
+    for name in current_catalog().tools.keys() - {"list_orders", "get_return_policy"}:
+        switch(name, on=False)
+    keep(POLICY, "get_return_policy")
+
+    found = work(start_check(actor=boss, seen=draft("list_orders", description)).run)[POLICY]
+
+    assert (found.finding and found.finding.code) == code

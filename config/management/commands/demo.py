@@ -113,3 +113,5 @@ def _point_settings_at(model: LocalModel) -> None:
     settings.MODEL_OPTIONS = json.loads(values["HANDRAIL_MODEL_OPTIONS"])
     settings.MODEL_TIMEOUT = float(values["HANDRAIL_MODEL_TIMEOUT"])
     settings.CONTEXT_TOKENS = int(values["HANDRAIL_CONTEXT_TOKENS"])
+    settings.NARROW_OFFER = values["HANDRAIL_OFFER"] == "narrow"
+    settings.EVAL_CONCURRENCY = 1  # It answers one request at a time.
