@@ -27,12 +27,23 @@ class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mis
     """Reads bare words as JSON would. YAML 1.1 makes NO false, 0123 octal and 12:30 a number."""
 
     yaml_implicit_resolvers: dict[str, Any] = {}
+    _pairs = 0
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Each key once, or merges of merges would multiply before any limit is checked."""
         super().flatten_mapping(node)
+        self._pairs += len(node.value)
+        if self._pairs > _MAX_VALUES:
+            raise ValueError(_TOO_MANY)
         pairs = ((k.value if isinstance(k.value, str) else id(k), (k, v)) for k, v in node.value)
         node.value = list(dict(pairs).values())
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (AttributeError, LookupError):  # How PyYAML fails on `!!bool maybe`.
+            problem = "a value does not fit its !!tag"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
 for _tag, _pattern, _starts in (
@@ -94,8 +105,6 @@ def parse_document(data: bytes, name: str) -> Any:
         at = error.start if isinstance(error, UnicodeDecodeError) else error.position
         line = data.count(b"\n", 0, at) + 1
         reason = f"line {line} is not UTF-8, or has a control character. Save it as UTF-8."
-    except (AttributeError, LookupError):  # How PyYAML fails on `!!bool maybe`.
-        reason = "a value does not fit its !!tag"
     except (TypeError, ValueError, OverflowError, yaml.YAMLError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
     raise DefinitionError(f"{name} cannot be read: {reason}")

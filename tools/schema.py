@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import re2
@@ -28,6 +29,7 @@ _ONE_SCHEMA = (
 _SCHEMA_LISTS = ("anyOf", "oneOf", "allOf", "prefixItems")
 _SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
 _MAX_PROBLEMS = 5
+_MAX_HOPS, _LONGEST_CHAIN = 5000, 30
 
 _formats = FormatChecker(())
 _formats.checkers.update(Draft202012Validator.FORMAT_CHECKER.checkers)
@@ -61,6 +63,8 @@ def check_schema(schema: Schema) -> None:
     if schema.get("type", "object") != "object":
         raise DefinitionError("parameters must describe an object")
 
+    hops = count(1)
+
     def check(node: Schema) -> Schema:
         for pattern in [*node.get("patternProperties", ()), *filter(None, [node.get("pattern")])]:
             try:
@@ -68,27 +72,32 @@ def check_schema(schema: Schema) -> None:
             except re2.error:
                 message = f"the pattern {pattern!r} is not RE2, which has no look-around"
                 raise DefinitionError(message) from None
-        _require_sound_references(node, schema, ())
+        _require_sound_references(node, schema, (), hops)
         return node
 
     map_schema(schema, check)
 
 
-def _require_sound_references(node: Any, root: Schema, followed: tuple[str, ...]) -> None:
+def _require_sound_references(
+    node: Any, root: Schema, followed: tuple[str, ...], hops: Iterator[int]
+) -> None:
     """Each must name a schema, and none may lead back to itself without entering the value."""
     if not isinstance(node, dict):
         return
     if (reference := node.get("$ref")) is not None:
+        # Checking a call follows them all too, and a few that branch can stand for billions.
+        if next(hops) > _MAX_HOPS or len(followed) > _LONGEST_CHAIN:
+            raise DefinitionError("its references branch or chain too far for a call to be checked")
         try:
             target = resolve(reference, root)
         except (Unresolvable, TypeError, ValueError):
             target = None
         if not isinstance(target, dict | bool) or reference in followed:
             raise DefinitionError(f"{reference!r} is not in the schema itself, or goes in a circle")
-        _require_sound_references(target, root, (*followed, reference))
+        _require_sound_references(target, root, (*followed, reference), hops)
     beside = [node.get(key) for key in ("not", "if", "then", "else")]
     for other in [*beside, *node.get("anyOf", ()), *node.get("oneOf", ()), *node.get("allOf", ())]:
-        _require_sound_references(other, root, followed)
+        _require_sound_references(other, root, followed, hops)
 
 
 def resolve(reference: str, root: Schema) -> Any:

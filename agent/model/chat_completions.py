@@ -5,7 +5,16 @@ from typing import Any
 import orjson
 
 from agent.model import faults
-from agent.model.transcript import Call, Entry, Fault, Finish, ModelError, Reply, Request
+from agent.model.transcript import (
+    Call,
+    Entry,
+    Fault,
+    Finish,
+    ModelError,
+    Reply,
+    Request,
+    arguments_text,
+)
 
 # Any other field of a delta is the provider's own, and goes back to it with the reply.
 _NOT_SENT_BACK = frozenset(
@@ -35,8 +44,7 @@ class ChatCompletions:
         if chunk.get("error") or chunk.get("object") == "error":
             raise faults.from_stream(chunk.get("error") or chunk)
         if usage := chunk.get("usage"):
-            reply.prompt_tokens = int(usage.get("prompt_tokens") or 0)
-            reply.completion_tokens = int(usage.get("completion_tokens") or 0)
+            reply.count(usage.get("prompt_tokens"), usage.get("completion_tokens"))
         if not (choices := chunk.get("choices")):
             return
         for key, value in (choices[0].get("delta") or {}).items():
@@ -67,10 +75,7 @@ class ChatCompletions:
         call = self._call_for(fragment.get("index"), str(fragment.get("id") or ""), name, arguments)
         if name != call.name:  # Some servers repeat the name in every fragment.
             call.name += name
-        if arguments is not None:
-            call.arguments += (
-                arguments if isinstance(arguments, str) else orjson.dumps(arguments).decode()
-            )
+        call.arguments += arguments_text(arguments)
         for key, value in fragment.items():
             if value is not None and key not in ("index", "id", "type", "function"):
                 call.extras[key] = value

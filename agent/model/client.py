@@ -22,8 +22,8 @@ logger = logging.getLogger(__name__)
 
 _ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 20
-_MAX_STREAM_BYTES = 64_000_000
-_MAX_TEXT = 200_000
+_MAX_STREAM_BYTES, _MAX_EVENT_BYTES = 64_000_000, 8_000_000
+_MAX_TEXT, _MAX_UNSHOWN, _MAX_CALLS = 200_000, 1_000_000, 1000
 # After a read of this size, more is likely to be waiting already.
 _FULL_READ = 16 * 1024
 
@@ -144,13 +144,16 @@ class Model:
 
 async def _read(stream: Stream, adapter: Adapter, visible: VisibleText, watcher: Watcher) -> None:
     parser, reply = EventParser(), adapter.reply
-    size = shown = 0
+    size = unended = shown = 0
     try:
         async with asyncio.timeout(None) as closing:
             while chunk := await stream.read():
-                if (size := size + len(chunk)) > _MAX_STREAM_BYTES or len(reply.text) > _MAX_TEXT:
+                size, unended = size + len(chunk), unended + len(chunk)
+                if size > _MAX_STREAM_BYTES or unended > _MAX_EVENT_BYTES or _is_endless(reply):
                     raise ModelError(Fault.TOO_SLOW, "The reply was too large to be a real one.")
-                _take(parser.feed(chunk), adapter)
+                if events := parser.feed(chunk):
+                    unended = 0
+                    _take(events, adapter)
                 if reply.finish:
                     # Reading to the end brings the usage and frees the connection for reuse.
                     closing.reschedule(closing.when() or asyncio.get_running_loop().time() + 2)
@@ -165,6 +168,16 @@ async def _read(stream: Stream, adapter: Adapter, visible: VisibleText, watcher:
     except TimeoutError:
         if not closing.expired():
             raise
+
+
+def _is_endless(reply: Reply) -> bool:
+    """Adding to a reply costs more the longer it is, and holds up every other turn."""
+    unshown = [*(call.arguments for call in reply.calls), *reply.extras.values()]
+    return (
+        len(reply.text) > _MAX_TEXT
+        or len(reply.calls) > _MAX_CALLS
+        or any(isinstance(text, str) and len(text) > _MAX_UNSHOWN for text in unshown)
+    )
 
 
 def _take(events: list[tuple[bytes, bytes]], adapter: Adapter) -> None:

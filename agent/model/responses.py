@@ -3,7 +3,16 @@
 from typing import Any
 
 from agent.model import faults
-from agent.model.transcript import Call, Entry, Fault, Finish, ModelError, Reply, Request
+from agent.model.transcript import (
+    Call,
+    Entry,
+    Fault,
+    Finish,
+    ModelError,
+    Reply,
+    Request,
+    arguments_text,
+)
 
 
 class Responses:
@@ -48,11 +57,16 @@ class Responses:
         # Only the `done` events are sure to hold a reasoning item's whole encrypted content.
         items = self._items or response.get("output") or []
         reply.finish = Finish.COMPLETE if complete else Finish.CUT_OFF
-        reply.prompt_tokens = int(usage.get("input_tokens") or 0)
-        reply.completion_tokens = int(usage.get("output_tokens") or 0)
-        reply.text = reply.text or _text_of(items)
+        reply.count(usage.get("input_tokens"), usage.get("output_tokens"))
+        # Read even if the text was streamed: items that cannot be would fail every later request.
+        whole = _text_of(items)
+        reply.text = reply.text or whole
         reply.calls = [
-            Call(item.get("call_id") or "", item["name"], item.get("arguments") or "")
+            Call(
+                str(item.get("call_id") or ""),
+                str(item["name"]),
+                arguments_text(item.get("arguments")),
+            )
             for item in items
             if item["type"] == "function_call"
         ]
@@ -88,7 +102,7 @@ def _to_items(entry: Entry) -> list[dict[str, Any]]:
 
 def _text_of(items: list[dict[str, Any]]) -> str:
     return "\n\n".join(
-        "".join(part.get("text") or part.get("refusal") or "" for part in item["content"])
+        "".join(part.get("text") or part.get("refusal") or "" for part in item.get("content") or ())
         for item in items
         if item["type"] == "message"
     )

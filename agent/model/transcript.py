@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
+import orjson
+
+_MOST_TOKENS = 100_000_000
+
 
 @dataclass(slots=True)
 class Call:
@@ -54,6 +58,20 @@ class Reply:
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
+
+    def count(self, prompt: Any, completion: Any) -> None:
+        """A figure that cannot be true would use up the daily limit, so it counts as none."""
+        self.prompt_tokens, self.completion_tokens = (
+            tokens if 0 < (tokens := int(given or 0)) < _MOST_TOKENS else 0
+            for given in (prompt, completion)
+        )
+
+
+def arguments_text(given: Any) -> str:
+    """Some servers send a call's arguments as an object."""
+    return (
+        given if isinstance(given, str) else "" if given is None else orjson.dumps(given).decode()
+    )
 
 
 class Fault(StrEnum):

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
 from tools.arguments import leaves
-from tools.documents import Loader, as_json_data, require_shallow_yaml
+from tools.documents import MAX_BYTES, Loader, as_json_data, require_shallow_yaml
 
 Place = tuple[int | str, ...]
 _BLANKS = re.compile(r"[\s\ufeff]*")
@@ -59,13 +59,16 @@ class _Loader(Loader):
 
 
 def yaml_documents(text: str) -> list[Document]:
-    documents = []
+    documents, size = [], 0
     try:
         require_shallow_yaml(text)
         loader = _Loader(text)
         while loader.check_node() and (node := loader.get_node()):
             value, line = loader.construct_document(node), node.start_mark.line + 1
             documents.append(Document(_plain(value, line), line, node))
+            # Each document is bounded, but a small file can hold a thousand of them.
+            if (size := size + len(json.dumps(documents[-1].value))) > MAX_BYTES:
+                raise ValueError(f"its aliases stand for more than {MAX_BYTES // 10**6} MB of text")
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = _("This is not valid YAML: %(why)s.") % {"why": error.problem or error.context}
@@ -73,7 +76,7 @@ def yaml_documents(text: str) -> list[Document]:
     except yaml.reader.ReaderError as error:
         problem = _("It holds a control character.")
         raise BadCases(problem, text.encode().count(b"\n", 0, error.position) + 1) from None
-    except (RecursionError, ValueError, KeyError) as error:
+    except (RecursionError, ValueError) as error:
         raise BadCases(_unreadable(error)) from None
     return documents
 

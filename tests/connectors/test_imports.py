@@ -172,6 +172,15 @@ def test_yaml_1_1s_flags_are_still_flags(db):
     assert (tools()["a"].spec.idempotent, tools()["a"].enabled) == (True, False)
 
 
+@pytest.mark.parametrize(("width", "length"), [(2, 25), (1, 50)])
+def test_references_that_stand_for_too_much_are_refused(imports, width, length):
+    links = {f"{n}": {"anyOf": [{"$ref": f"#/$defs/{n + 1}"}] * width} for n in range(length)}
+
+    plan = imports([{"name": "a", "parameters": {"$defs": links | {f"{length}": {}}}}])
+
+    assert "too far" in plan.skipped[0]["reason"]
+
+
 def test_names_become_legal_and_distinct_and_stay_so(imports):
     names = ["order.get", "order_get", "order/get", "查订单"]
     listed = [{"name": name, "description": name, "permission": "ReadOnly "} for name in names]

@@ -268,6 +268,14 @@ def test_a_discriminator_offers_each_childs_fields_and_name(listed, wrapped):
     assert cat["kind"]["enum"] == ["cat"] and '"Dog"' in dog["kind"]["description"]
 
 
+def test_3_1s_identified_schemas_and_conditional_fields():
+    note = fields(a={"$ref": "#/$defs/a"}) | {"$id": "https://a.test/note", "$defs": {"a": NUMBER}}
+    note |= {"if": {"required": ["a"]}, "then": fields(["b"], b=TEXT)}
+    made = Imported(body({"$ref": note["$id"]}), version="3.1.0", schemas={"Note": note})
+
+    assert (made.properties, made.parameters["required"]) == ({"a": NUMBER, "b": TEXT}, [])
+
+
 def test_a_document_of_webhooks_alone_says_why_it_has_no_tools():
     source = read_openapi({"openapi": "3.1.0", "webhooks": {"newPet": {"post": {}}}}, "a.json")
 
@@ -294,6 +302,7 @@ def test_an_optional_file_is_left_out():
         (body(ref("Nothing")), "#/components/schemas/Nothing, which does not exist"),
         (body({"$ref": "other.yaml#/A"}), "other.yaml, which was not given"),
         ({"parameters": [{"in": "query"}]}, 'no "name"'),
+        ({"parameters": [{"name": "X-HTTP-Method", "in": "header", "required": True}]}, "may not"),
         ({"parameters": 5}, "paths./a.post holds a value of the wrong type"),
     ],
 )

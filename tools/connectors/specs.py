@@ -25,9 +25,12 @@ FRAMING_HEADERS = frozenset(
     """host connection content-length content-type content-encoding transfer-encoding te trailer
     upgrade expect keep-alive accept-encoding idempotency-key""".split()
 )
-RESERVED_HEADERS = FRAMING_HEADERS | frozenset(
-    """authorization proxy-authorization cookie forwarded x-forwarded-host x-original-url
-    x-rewrite-url x-http-method x-http-method-override x-method-override""".split()
+ROUTING_HEADERS = frozenset(
+    """forwarded x-forwarded-host x-original-url x-rewrite-url x-http-method
+    x-http-method-override x-method-override""".split()
+)
+RESERVED_HEADERS = (
+    FRAMING_HEADERS | ROUTING_HEADERS | {"authorization", "proxy-authorization", "cookie"}
 )
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]

@@ -21,12 +21,15 @@ def as_word(value: Any) -> str:
 def joined(value: Any, style: Style | None, escape: Callable[[str], str] = str) -> str:
     """As one piece of text. `escape` is applied to each part, and not to what separates them."""
     if style == "json":
-        return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+        return escape(json.dumps(value, separators=(",", ":")))  # In ASCII, as for a header.
     if isinstance(value, dict):
         link = "=" if style == "pairs" else ","
         parts = [f"{escape(key)}{link}{escape(as_word(item))}" for key, item in value.items()]
     else:
-        parts = [escape(as_word(item)) for item in (value if isinstance(value, list) else [value])]
+        parts = [
+            joined(item, None, escape) if isinstance(item, list) else escape(as_word(item))
+            for item in (value if isinstance(value, list) else [value])
+        ]
     return (escape(_SEPARATORS[style]) if style in _SEPARATORS else ",").join(parts)
 
 

@@ -23,13 +23,16 @@ def body_in_2(parameters: list[dict[str, Any]], consumes: list[str]) -> dict[str
     """OpenAPI 2.0's body or form parameters, in the shape that 3.0 has."""
     if body := next((found for found in parameters if found["in"] == "body"), None):
         types = [kind for kind in consumes if kind not in (FORM, MULTIPART)] or consumes or [JSON]
+        # All share one schema, and a JSON Patch is a list where a merge patch is an object.
+        is_list = (body.get("schema") or {}).get("type") == "array"
+        types = sorted(types, key=lambda kind: ("json-patch" in kind) != is_list)
         return body | {"content": {kind: {"schema": body.get("schema")} for kind in types}}
     if not (form := {found["name"]: found for found in parameters if found["in"] == "formData"}):
         return None
     required = [name for name, found in form.items() if found.get("required") is True]
     properties = {name: schema_of(found) for name, found in form.items()}
     schema = {"type": "object", "properties": properties, "required": required}
-    only_multipart = MULTIPART in consumes and FORM not in consumes
+    only_multipart = MULTIPART in str(consumes) and FORM not in str(consumes)
     has_file = any(found.get("type") == "file" for found in form.values())
     kind = MULTIPART if only_multipart or has_file else FORM
     return {"required": bool(required), "content": {kind: {"schema": schema, "encoding": form}}}

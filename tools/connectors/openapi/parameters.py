@@ -15,7 +15,14 @@ from tools.connectors.schemas.keywords import (
     with_sound_default,
 )
 from tools.connectors.schemas.references import Unusable
-from tools.connectors.specs import HEADER_NAME, RESERVED_HEADERS, Location, Placement, Style
+from tools.connectors.specs import (
+    HEADER_NAME,
+    RESERVED_HEADERS,
+    ROUTING_HEADERS,
+    Location,
+    Placement,
+    Style,
+)
 from tools.identifiers import looks_like_identifier
 from tools.naming import legal_name, unused_name
 from tools.schema import GROUNDED, Schema, map_schema
@@ -64,6 +71,10 @@ def from_parameters(parameters: list[dict[str, Any]], converter: Converter) -> I
     for parameter in parameters:
         name, to = parameter["name"], parameter["in"]
         required = to == "path" or parameter.get("required") in (True, "true")
+        if to == "header" and required and name.lower() in ROUTING_HEADERS:
+            raise Unusable(
+                _("it needs the header %(name)s, which a tool may not set") % {"name": name}
+            )
         if to == "header" and name.lower() in (*RESERVED_HEADERS, "accept"):
             continue
         if not required and (room := room - 1) < 0:

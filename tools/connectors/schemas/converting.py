@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -52,6 +53,10 @@ class _TooMuch(Exception):
     pass
 
 
+# Many of a document's operations take the same body, and each would try every size in turn.
+_too_much: WeakKeyDictionary[References, set[tuple[str, int, Detail]]] = WeakKeyDictionary()
+
+
 def fitted(
     references: References, build: Callable[["Converter"], tuple[Schema, T]]
 ) -> tuple[Schema, T, list[str]]:
@@ -78,7 +83,20 @@ class Converter:
 
     def convert(self, node: Any, depth: int = 1) -> Schema:
         """`depth` is 1 for a parameter, and 0 for an object whose fields are the parameters."""
-        return map_schema(self._node(node, depth, (), 0), _finished)
+        key, steps_before = (dumps(node), depth, self.detail), self._steps
+        known = _too_much.setdefault(self.references, set())
+        if key in known:
+            raise _TooMuch
+        try:
+            schema = map_schema(self._node(node, depth, (), 0), _finished)
+        except _TooMuch:
+            if steps_before < _MAX_STEPS // 10:
+                known.add(key)
+            raise
+        if len(dumps(schema)) > 2 * MAX_CHARS:
+            known.add(key)
+            raise _TooMuch
+        return schema
 
     def _node(self, node: Any, depth: int, within: tuple[str, ...], nesting: int) -> Schema:
         self._steps += 1
@@ -104,6 +122,11 @@ class Converter:
                 parts.append({"additionalProperties": True})
             elif options:
                 parts.append(either([named(inner(given), given, node) for given in options]))
+        # The service checks the condition. All that matters here is that the fields can be given.
+        for branch in (node.get("then"), node.get("else"), *_values(node.get("dependentSchemas"))):
+            if more := inner(branch).get("properties") if branch else None:
+                known = all_of(parts).get("properties", {})
+                parts.append({"properties": {n: f for n, f in more.items() if n not in known}})
         schema = all_of(parts)
         if heirs:
             schema = either([*(named(inner(heir), heir, node) for heir in heirs), schema])
@@ -172,6 +195,10 @@ def _outline(target: Any) -> Schema:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def _values(value: Any) -> list[Any]:
+    return list(value.values()) if isinstance(value, dict) else []
 
 
 def _finished(node: Schema) -> Schema:

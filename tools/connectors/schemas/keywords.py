@@ -36,8 +36,9 @@ def own_keywords(node: Schema, *, words: int, choices: int) -> Schema:
     if types := _types_of(node):
         schema["type"] = types[0] if len(types) == 1 else types
     said = [plain_text(node.get("description"), words)]
-    values = _values_of(node, types)
-    if 0 < len(values) <= choices:
+    is_long = isinstance(listed := node.get("enum"), list) and len(listed) > choices
+    values = _values_of(node, types, 5 if is_long else choices or 1)
+    if values and choices and not is_long:
         schema["enum"] = values
     elif values and words:
         said.append(f"Such as {', '.join(map(_brief, values[:5]))}.")
@@ -86,10 +87,11 @@ def _types_of(node: Schema) -> list[str]:
     return list(dict.fromkeys(types))
 
 
-def _values_of(node: Schema, types: list[str]) -> list[Any]:
+def _values_of(node: Schema, types: list[str], limit: int) -> list[Any]:
     given = [node["const"]] if "const" in node else node.get("enum")
     if not isinstance(given, list) or types[:1] == ["array"]:
         return []
+    given = given[:limit]
     if types[:1] == ["string"] and {*types} <= {"string", "null"}:  # As YAML leaves `enum: [1, 2]`.
         given = [
             value if value is None or isinstance(value, str) else _brief(value) for value in given

@@ -39,7 +39,10 @@ class References:
 
     def target(self, reference: str) -> Any:
         file, _hash, pointer = reference.partition("#")
-        node = self._document(file)
+        is_named = file and file in self._identified
+        node = self._identified[file] if is_named else self._document(file)
+        if not file and pointer.startswith("/$defs/") and "$defs" not in node:
+            node = self._holders.get(pointer.split("/")[2], node)
         try:
             if pointer and not pointer.startswith("/"):
                 return self._anchor(file, pointer)
@@ -70,6 +73,21 @@ class References:
                     with suppress(Unusable, AttributeError, TypeError):
                         for part in (part for part in node.get("allOf", ()) if "$ref" in part):
                             found.setdefault(id(self.target(part["$ref"])), []).append(reference)
+        return found
+
+    @cached_property
+    def _identified(self) -> dict[str, Any]:
+        """In 3.1, a schema with an `$id` can be referred to by it."""
+        return {str(node["$id"]): node for node in _objects(self._documents[""]) if "$id" in node}
+
+    @cached_property
+    def _holders(self) -> dict[str, Any]:
+        """Such a schema's `#/$defs/name` is its own, unless two define the name differently."""
+        found: dict[str, Any] = {}
+        for node in _objects(self._documents[""]):
+            for name, defined in node["$defs"].items() if type(node.get("$defs")) is dict else ():
+                first = found.setdefault(name, node)
+                found[name] = first if first and first["$defs"][name] == defined else {}
         return found
 
     def _anchor(self, file: str, name: str) -> Any:
