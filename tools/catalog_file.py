@@ -65,6 +65,8 @@ def read_catalog(document: Any, file: str, *, into: Catalog | None = None) -> Ca
 
     A tool that cannot be used is skipped with its reason. Any other fault refuses the file.
     """
+    if document is None:
+        raise DefinitionError(f"{file} is empty.")
     is_list = isinstance(document, list)
     document = {"tools": document} if is_list else document
     if not isinstance(document, dict) or not document:

@@ -107,6 +107,8 @@ def parse_document(data: bytes, name: str) -> Any:
         reason = f"line {line} is not UTF-8, or has a control character. Save it as UTF-8."
     except (TypeError, ValueError, OverflowError, yaml.YAMLError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        if isinstance(error, yaml.scanner.ScannerError):
+            reason += ". Look there for a tab, a no-break space, ``` or a value that needs quotes."
     raise DefinitionError(f"{name} cannot be read: {reason}")
 
 

@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
 from tools.arguments import leaves
-from tools.documents import MAX_BYTES, Loader, as_json_data, require_shallow_yaml
+from tools.documents import Loader, as_json_data, require_shallow_yaml
 
 Place = tuple[int | str, ...]
+_MAX_EXPANDED = 6_000_000
 _BLANKS = re.compile(r"[\s\ufeff]*")
 
 
@@ -67,8 +68,8 @@ def yaml_documents(text: str) -> list[Document]:
             value, line = loader.construct_document(node), node.start_mark.line + 1
             documents.append(Document(_plain(value, line), line, node))
             # Each document is bounded, but a small file can hold a thousand of them.
-            if (size := size + len(json.dumps(documents[-1].value))) > MAX_BYTES:
-                raise ValueError(f"its aliases stand for more than {MAX_BYTES // 10**6} MB of text")
+            if (size := size + len(str(documents[-1].value))) > _MAX_EXPANDED:
+                raise ValueError(f"its aliases stand for more than {_MAX_EXPANDED // 10**6} MB")
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = _("This is not valid YAML: %(why)s.") % {"why": error.problem or error.context}

@@ -129,7 +129,7 @@ def test_each_dialects_keywords():
         old=TEXT | {"nullable": True, "enum": [1, "b"]},
         linked={"nullable": True, "allOf": [ref("Count")]},
         new={"type": ["integer", "null"], "const": 3},
-        over=NUMBER | {"minimum": 0, "exclusiveMinimum": True, "maximum": 2**63 - 1},
+        over=NUMBER | {"minimum": "0", "exclusiveMinimum": True, "maximum": 2**63 - 1},
         code=TEXT | {"pattern": "^(?!x).+$", "x-internal": 1, "example": "x"},
         tags={"type": "array"},
         mode=TEXT | {"default": "fast"},

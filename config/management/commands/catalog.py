@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -9,7 +10,7 @@ from django.core.management import BaseCommand, CommandError
 
 from accounts.errors import Refusal
 from config.startup import stored_catalog
-from evals.publishing import checked_import
+from evals.publishing import checked_afterwards, checked_import
 from tools import breakers, lint
 from tools.catalog_file import export_catalog, read_catalog_file
 from tools.catalog_store import current_catalog, switch
@@ -57,8 +58,9 @@ class Command(BaseCommand):
             document = export_catalog(catalog)
             self.stdout.write(json.dumps(document, ensure_ascii=False, indent=2))
         elif action in _SWITCHES:
-            if not switch(options["tool"], on=action == "enable"):
-                raise CommandError(f"There is no tool called {options['tool']}.")
+            with checked_afterwards() if action == "enable" else nullcontext():
+                if not switch(options["tool"], on=action == "enable"):
+                    raise CommandError(f"There is no tool called {options['tool']}.")
             breakers.reset(options["tool"])
             self.stdout.write(f"{options['tool']} is {'on' if action == 'enable' else 'off'}.")
         else:

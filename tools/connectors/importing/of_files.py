@@ -74,9 +74,17 @@ def _of_catalog(document: Any, file: str, connection: str, address: str, catalog
         before = spec.model_dump(mode="json") if (spec := known[kind]) else None
         off = (kind, name) in found.switched_off and (tool is None or tool.enabled)
         plan.proposals.append(Proposal(kind, name, fields, before, off))
-    plan.skip_unfit([p for p in plan.tools if p.after.get("connector") and p.state != "same"])
+    plan.skip_unfit([proposal for proposal in plan.tools if _could_be_unfit(proposal)])
     _note_what_is_missing(plan, connection, address)
     return plan
+
+
+def _could_be_unfit(proposal: Proposal) -> bool:
+    """A guard that names what does not exist would guard nothing, and nobody would be told."""
+    if proposal.after.get("connector"):
+        return proposal.state != "same"
+    naming = ("inject", "raises", "follows", "lock", "shown_as")
+    return any(proposal.after[name] for name in naming if name in proposal.changes)
 
 
 def _note_what_is_missing(plan: Plan, connection: str, address: str) -> None:

@@ -98,7 +98,8 @@ class Plan:
         tools = dict(self.catalog.tools)
         for proposal in self.tools if doubtful else ():
             try:
-                tools[proposal.name] = Tool(ToolSpec(**proposal.after))
+                declared = known.declared if (known := tools.get(proposal.name)) else None
+                tools[proposal.name] = Tool(ToolSpec(**proposal.after), declared)
             except ValidationError as error:
                 self._skip(proposal, explain(error))
         after, left = Catalog(tools.values(), ()), {proposal.key for proposal in self.proposals}

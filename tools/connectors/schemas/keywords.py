@@ -15,6 +15,8 @@ _TYPES |= {"bool": "boolean", "str": "string", "file": "string", "list": "array"
 # Others, such as `uri` and `time`, are so often used loosely that checking them blocks good calls.
 _FORMATS = ("date", "date-time", "email", "uuid")
 _COUNTS = "minLength maxLength minItems maxItems minProperties maxProperties".split()
+_LIMITS = {*_COUNTS, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?")
 _MARKUP = re.compile(r"</?(?:a|b|br|code|div|em|i|li|ol|p|span|strong|table|td|tr|ul)\b[^<>]*>")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
 
@@ -103,6 +105,8 @@ def _values_of(node: Schema, types: list[str], limit: int) -> list[Any]:
 
 
 def _limits_of(node: Schema) -> Schema:
+    quoted = (key for key, value in node.items() if isinstance(value, str) and key in _LIMITS)
+    node = node | {key: json.loads(node[key]) for key in quoted if _NUMBER.fullmatch(node[key])}
     limits = {key: int(node[key]) for key in _COUNTS if _is_number(node.get(key)) and node[key] > 0}
     for inclusive, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if _is_number(node.get(inclusive)):  # Before 3.1, the exclusive one is a flag.
