@@ -13,6 +13,8 @@ from tests.support.forms import Form
 from tools import breakers
 from tools.catalog_file import read_catalog_file
 from tools.catalog_store import current_catalog, current_state, store_declarations
+from tools.connectors.importing.carrying_out import import_live
+from tools.connectors.importing.of_files import planner_for
 from tools.editing import drafts
 from tools.editing.pending import Pending
 from tools.models import Draft
@@ -356,6 +358,23 @@ def test_the_export_imports_as_the_same_catalog(ada, tmp_path):
 
     assert found.tools["refund"] == live()
     assert drafts.make_live(entries=found.entries()) is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "place"),
+    [
+        ({"inject": {"costumer": "user.id"}}, "inject: costumer"),
+        ({"follows": ["fnd"]}, "follows: There is no tool called fnd"),
+        ({"shown_as": "find"}, "shown_as: Another tool"),
+    ],
+)
+def test_an_import_skips_a_tool_that_publishing_would_refuse(ada, fields, place):
+    document = {"tools": [{"name": "refund", **fields}]}
+
+    plan = import_live(planner=planner_for(document, "catalog.json"))
+
+    assert [item["reason"][: len(place)] for item in plan.skipped] == [place]
+    assert live() == REFUND
 
 
 def test_the_number_of_queries_does_not_grow_with_the_catalog(ada):
