@@ -1,5 +1,6 @@
 """A case, as it is written in a file or in the console."""
 
+import re
 from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -44,6 +45,12 @@ def _listed(value: Any) -> Any:
 
 def _unlisted(words: list[str]) -> Any:
     return words if len(words) > 1 else next(iter(words), None)
+
+
+def _respelt(names: list[str]) -> list[str]:
+    """`Writes`, taken for the name of a tool, would make a check that cannot fail."""
+    plain = (re.sub(r"[ -]", "_", name.lower()).removesuffix("s") for name in names)
+    return [word if word in [*Never] else name for word, name in zip(plain, names, strict=True)]
 
 
 def _checked(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -137,7 +144,7 @@ class Expect(Part):
     only: bool = False
     """No other call may be made."""
     card: Annotated[Literal["approve", "reject"], Lowered] | None = None
-    never: Words = []
+    never: Annotated[Words, AfterValidator(_respelt)] = []
     """`write`, `invented_id`, or a tool's name."""
     answer: Answer | None = None
 

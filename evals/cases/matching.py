@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from tools.provenance import fold
 
 RULES = ("$one_of", "$any", "$contains", "$exact", "$optional")
@@ -21,13 +23,16 @@ def check_expected(expected: Any) -> None:
         if not any(key.startswith("$") for key in expected):
             check_expected(list(expected.values()))
         elif unknown := [key for key in expected if key not in RULES]:
-            raise ValueError(f"{unknown[0]} is not one of {', '.join(RULES)}")
+            raise ValueError(
+                _("%(name)s is not one of %(rules)s")
+                % {"name": unknown[0], "rules": ", ".join(RULES)}
+            )
         elif not isinstance(options := expected.get("$one_of", [None]), list) or not options:
-            raise ValueError("$one_of takes a list of values")
+            raise ValueError(_("$one_of takes a list of values"))
         elif not isinstance(expected.get("$contains", ""), str | int):
-            raise ValueError("$contains takes text")
+            raise ValueError(_("$contains takes text"))
         elif expected.get("$any", True) is not True:
-            raise ValueError("$any takes true")
+            raise ValueError(_("$any takes true"))
         else:
             check_expected(options)
 
@@ -36,7 +41,9 @@ def matches(expected: Any, value: Any) -> bool:
     if is_rule(expected):
         return all(_holds(rule, given, value) for rule, given in expected.items())
     if isinstance(expected, dict):
-        return isinstance(value, dict) and not any(True for _ in mismatches(expected, value, {}))
+        return isinstance(value, dict) and not any(
+            True for _found in mismatches(expected, value, {})
+        )
     if isinstance(expected, list):
         same_length = isinstance(value, list) and len(value) == len(expected)
         return same_length and all(map(matches, expected, value))

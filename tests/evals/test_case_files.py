@@ -5,7 +5,7 @@ import time
 import pytest
 
 from demo.sample_cases import sample_suite
-from evals.cases.files import as_json_lines, as_yaml, read_file
+from evals.cases.files import as_json_lines, as_yaml, read_case, read_file
 from evals.cases.parsing import BadCases
 
 YAML = """\
@@ -112,3 +112,9 @@ def test_text_that_looks_like_a_number_is_still_text_after_an_export():
     case = CASES[0] | {"expect": {"tool": "a", "arguments": {"values": texts}}}
 
     assert read(as_yaml([case])).cases[0].expect.arguments == {"values": texts}
+
+
+def test_a_near_spelling_under_never_still_forbids():
+    case = read_case("{kind: boundary, text: Hi, expect: {never: [Writes, invented-ids, Orders]}}")
+
+    assert case.expect.never == ["write", "invented_id", "Orders"]

@@ -17,6 +17,7 @@ from evals.publishing import (
 from evals.runs.reading import deploy_alarm
 from evals.runs.starting import Order, start_run
 from tests.support.replies import Reply, call, failure
+from tests.support.site import wait_until
 from tools.catalog_store import changing, current_catalog, switch
 from tools.editing import drafts, versions
 from tools.editing.pending import Pending
@@ -135,6 +136,23 @@ def test_the_time_box(cases, draft, check, model, settings, answered, outcomes, 
 
     assert [found[ORDERS], found[POLICY]] == outcomes
     assert check_of(digest).standing == standing
+
+
+def test_no_case_is_begun_that_a_slow_model_could_not_follow_up(
+    cases, draft, check, model, settings
+):
+    settings.CHECK_SECONDS, hold = 1.5, threading.Event()
+    model.will(Reply(calls=[call("list_orders")], hold=hold))
+    digest = draft("list_orders", "List the customer's orders.")
+
+    def answer_late():
+        wait_until(lambda: model.requests)
+        threading.Timer(0.6, hold.set).start()
+
+    threading.Thread(target=answer_late).start()
+
+    assert check(digest)[POLICY] == "skipped"
+    assert len(model.requests) == 1
 
 
 def test_a_thief_is_caught_with_no_model_where_every_tool_is_offered(
