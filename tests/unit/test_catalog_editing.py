@@ -213,3 +213,16 @@ def test_only_what_the_code_does_not_declare_can_be_removed(ada):
     assert "extra" not in current_catalog().scenes
     versions.roll_back(to=added.number, actor=ada)
     assert current_catalog().scenes["extra"].tools == ["refund_order"]
+
+
+def test_a_tool_that_was_switched_off_and_removed_comes_back_off(ada):
+    key = (Kind.TOOL, "spare")
+    drafts.save(key=key, fields={"permission": "admin"}, seen={}, actor=ada)
+    added = publish(ada)
+    switch("spare", on=False)
+    drafts.remove(key=key, actor=ada)
+    publish(ada)
+
+    versions.roll_back(to=added.number, actor=ada)
+
+    assert not current_catalog().tools["spare"].enabled

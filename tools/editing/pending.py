@@ -57,7 +57,7 @@ class Pending:
             layers = layers.with_edits(key[0], draft.fields)
             # Whoever publishes an entry has looked at it since the deploy.
             layers = replace(layers, stale=[], enabled=layers.enabled and not draft.switches_off)
-            entries[key] = Layers(layers.declared) if draft.removes else layers
+            entries[key] = replace(layers, edited={}) if draft.removes else layers
         gone = {name for (kind, name), d in self.drafts.items() if d.removes and kind is Kind.TOOL}
         for key, layers in entries.items():
             if key[0] is Kind.SCENE and gone & {*(tools := layers.edited.get("tools", ()))}:
