@@ -102,14 +102,14 @@ class Evaluation:
             return []
         if plan.endpoint and not plan.baseline:
             return list(cases)
-        beside = plan.baseline and await asyncio.to_thread(Regressions, plan.baseline, plan.catalog)
-        for key, case in cases.items():
-            if beside:
+        judge: Callable[[int, Case], Verdict | int] = self._alone
+        if plan.baseline:
+            beside = await asyncio.to_thread(Regressions, plan.baseline, plan.catalog)
+            for key, case in cases.items():
                 await asyncio.to_thread(beside.read, key, case)
+            judge = beside.judge
         for key, case in cases.items():
-            outcome = (
-                beside.judge(key, case) if beside else await asyncio.to_thread(self._alone, case)
-            )
+            outcome = await asyncio.to_thread(judge, key, case)
             if isinstance(outcome, Verdict):
                 await self._report(key, outcome)
             elif plan.endpoint:
@@ -127,7 +127,7 @@ class Evaluation:
             len({router.prepare(each) for each in (catalog, baseline) if each and each.tools}) < 2
         )
 
-    def _alone(self, case: Case) -> Verdict:
+    def _alone(self, _key: int, case: Case) -> Verdict:
         steps = route_case(case, self._plan.catalog)
         found = missing_scene(case, self._plan.catalog) or routing_failure(steps)
         if not found and not any(step.wanted for step in steps):
