@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import BaseModel, Field
 
 from accounts.errors import Forbidden
@@ -17,10 +18,18 @@ from chat.widget.sites import live_site
 
 
 class SessionRequest(BaseModel):
-    token: str | None = Field(default=None, description="The site's token, or none for a visitor.")
-    visitor_pass: str | None = Field(default=None, description="From a visitor's last session.")
-    origin: str = Field(default="", description="The origin of the page around the frame.")
-    enrol: bool = Field(default=True, description="Whether somebody new is given an account.")
+    token: str | None = Field(
+        default=None, description=gettext_noop("The site's token, or none for a visitor.")
+    )
+    visitor_pass: str | None = Field(
+        default=None, description=gettext_noop("From a visitor's last session.")
+    )
+    origin: str = Field(
+        default="", description=gettext_noop("The origin of the page around the frame.")
+    )
+    enrol: bool = Field(
+        default=True, description=gettext_noop("Whether somebody new is given an account.")
+    )
 
 
 @open_view("POST")

@@ -148,7 +148,7 @@ try:
 except (KeyError, OSError, ValueError):
     raise env.invalid("HANDRAIL_TIME_ZONE", "a name such as Europe/Paris") from None
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("zh-hans", "Simplified Chinese")]
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 STAFF_LANGUAGE = env.choice("HANDRAIL_STAFF_LANGUAGE", tuple(dict(LANGUAGES)), LANGUAGE_CODE)
 LANGUAGE_COOKIE_AGE = 365 * 86400
 LANGUAGE_COOKIE_HTTPONLY = True

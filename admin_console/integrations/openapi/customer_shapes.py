@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from django.utils.translation import gettext_noop as _
+from pydantic import BaseModel, ConfigDict, Field
 
 from agent.memory.models import Memory as StoredMemory
 from chat.widget.sessions import Opened
@@ -13,12 +14,12 @@ from tools.models import CallState
 
 
 class Error(BaseModel):
-    code: str = Field(description="For programs, such as `not_found` or `rate_limited`.")
-    message: str = Field(description="For people, in their language.")
+    code: str = Field(description=_("For programs, such as `not_found` or `rate_limited`."))
+    message: str = Field(description=_("For people, in their language."))
 
 
 class Empty(BaseModel):
-    """An empty object."""
+    model_config = ConfigDict(json_schema_extra={"description": _("An empty object.")})
 
 
 class Created(BaseModel):
@@ -33,9 +34,9 @@ class CallStanding(BaseModel):
 class Conversation(BaseModel):
     id: UUID
     mode: Mode
-    scene: str | None = Field(description="The scene that it is pinned to.")
+    scene: str | None = Field(description=_("The scene that it is pinned to."))
     title: str
-    unread: int = Field(description="News from staff that the customer has not read.")
+    unread: int = Field(description=_("News from staff that the customer has not read."))
     updated_at: datetime
 
 
@@ -51,22 +52,24 @@ class Detail(BaseModel):
 class CardField(Detail):
     name: str
     editable: bool
-    input: dict[str, Any] = Field(default={}, description="If editable: its type, limits, value.")
+    input: dict[str, Any] = Field(
+        default={}, description=_("If editable: its type, limits, value.")
+    )
 
 
 class CardContent(BaseModel):
     title: str
-    revision: int = Field(description="Rises with each edit.")
+    revision: int = Field(description=_("Rises with each edit."))
     fields: list[CardField]
     details: list[Detail]
     effect: str
     note: str
     expires_at: datetime
-    receipt: str = Field(default="", description="After success.")
+    receipt: str = Field(default="", description=_("After success."))
 
 
 class Card(CardContent, CallStanding):
-    status: str = Field(description="The state in words.")
+    status: str = Field(description=_("The state in words."))
 
 
 class Message(BaseModel):
@@ -82,7 +85,7 @@ class Step(CallStanding):
 
 class Choices(BaseModel):
     question: str
-    options: list[str] = Field(description="Answer by sending one as an ordinary message.")
+    options: list[str] = Field(description=_("Answer by sending one as an ordinary message."))
 
 
 class Turn(BaseModel):
@@ -92,11 +95,11 @@ class Turn(BaseModel):
 
 class ModeChange(BaseModel):
     mode: Mode
-    staffed: bool = Field(default=False, description="When waiting: whether anyone is in.")
+    staffed: bool = Field(default=False, description=_("When waiting: whether anyone is in."))
 
 
 class _Event(BaseModel):
-    seq: int = Field(description="Counts from 1, without gaps.")
+    seq: int = Field(description=_("Counts from 1, without gaps."))
 
 
 class MessageEvent(_Event):
@@ -138,7 +141,7 @@ class Memory(BaseModel):
     kind: StoredMemory.Kind
     topic: str
     text: str
-    conversation: UUID = Field(description="Where it came from.")
+    conversation: UUID = Field(description=_("Where it came from."))
     message: UUID | None
     created_at: datetime
     expires_at: datetime
@@ -149,7 +152,11 @@ class Memories(BaseModel):
 
 
 class Export(BaseModel, extra="allow"):
-    """Further keys hold whatever else is kept about the user."""
+    model_config = ConfigDict(
+        json_schema_extra={
+            "description": _("Further keys hold whatever else is kept about the user.")
+        }
+    )
 
     exported_at: datetime
     account: dict[str, Any]
@@ -157,10 +164,10 @@ class Export(BaseModel, extra="allow"):
 
 
 class WidgetSession(BaseModel):
-    session: Opened | None = Field(description="Null for somebody new, unless `enrol` is true.")
+    session: Opened | None = Field(description=_("Null for somebody new, unless `enrol` is true."))
 
 
 class Description(BaseModel, extra="allow"):
-    """An OpenAPI document."""
+    model_config = ConfigDict(json_schema_extra={"description": _("An OpenAPI document.")})
 
     openapi: str

@@ -7,6 +7,8 @@ from typing import Any
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from tools.wording import translated
+
 Schema = dict[str, Any]
 
 _SAMPLES = {"string": "…", "integer": 1, "boolean": True, "object": {}}
@@ -28,7 +30,7 @@ def outline(document: dict[str, Any]) -> dict[str, Any]:
         "schemas": [
             {
                 "name": name,
-                "description": _prose(schema.get("description", "")),
+                "description": _prose(_described(schema)),
                 "rows": _properties(schema),
                 "type": _type(schema),
             }
@@ -76,9 +78,14 @@ def _curl(method: str, url: str, body: Schema, schemas: dict[str, Schema]) -> st
 
 def _properties(schema: Schema) -> list[dict[str, Any]]:
     return [
-        _row(name, node, name in schema.get("required", ()), node.get("description", ""))
+        _row(name, node, name in schema.get("required", ()), _described(node))
         for name, node in schema.get("properties", {}).items()
     ]
+
+
+def _described(node: Schema) -> str:
+    """Pydantic takes no lazy text, so a schema holds the English."""
+    return translated(node.get("description", ""))
 
 
 def _row(name: str, node: Schema, required: bool, description: str) -> dict[str, Any]:

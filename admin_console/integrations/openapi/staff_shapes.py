@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from django.utils.translation import gettext_noop as _
+from pydantic import BaseModel, ConfigDict, Field
 
 from admin_console.integrations.openapi.customer_shapes import CallStanding, CardContent
 from agent.brief import Brief
@@ -23,28 +24,30 @@ class ToolFailure(BaseModel):
 
 
 class Trace(BaseModel):
-    """One call that was proposed, and what became of it."""
+    model_config = ConfigDict(
+        json_schema_extra={"description": _("One call that was proposed, and what became of it.")}
+    )
 
     id: UUID
-    trace_id: UUID = Field(description="The same as `id`.")
+    trace_id: UUID = Field(description=_("The same as `id`."))
     conversation: UUID
-    turn: UUID | None = Field(description="Null for an operator's call.")
+    turn: UUID | None = Field(description=_("Null for an operator's call."))
     round: int
     scene: str | None
     catalog_version: int | None
     tool_version: int | None
     created_at: datetime
     tool_name: str
-    input_args: Any = Field(description="An object, or the model's text if it did not parse.")
+    input_args: Any = Field(description=_("An object, or the model's text if it did not parse."))
     permission: Permission | None
     state: CallState
-    is_valid: bool = Field(description="False if the gate blocked it.")
-    gate: dict[str, Any] = Field(description="The checks `passed` and `failed`, and `origins`.")
-    proposed_by: str | None = Field(description="The operator who made the call.")
-    decided_by: str | None = Field(description="The customer who clicked.")
+    is_valid: bool = Field(description=_("False if the gate blocked it."))
+    gate: dict[str, Any] = Field(description=_("The checks `passed` and `failed`, and `origins`."))
+    proposed_by: str | None = Field(description=_("The operator who made the call."))
+    decided_by: str | None = Field(description=_("The customer who clicked."))
     approved_by: str | None
-    edits: Any = Field(description="What the customer changed on the card.")
-    private: bool = Field(description="The customer was not shown it.")
+    edits: Any = Field(description=_("What the customer changed on the card."))
+    private: bool = Field(description=_("The customer was not shown it."))
     idempotency_key: UUID
     execution_ms: float | None
     retry_count: int
@@ -54,13 +57,13 @@ class Trace(BaseModel):
     error_code: str | None
     error: ToolFailure | None
     exception: str | None
-    seen_effect: Effect | None = Field(description="A write by a tool that claims only to read.")
-    token_cost: int | None = Field(description="Its share of the model call that proposed it.")
-    model_choice_score: float | None = Field(description="The router's score for this tool.")
+    seen_effect: Effect | None = Field(description=_("A write by a tool that claims only to read."))
+    token_cost: int | None = Field(description=_("Its share of the model call that proposed it."))
+    model_choice_score: float | None = Field(description=_("The router's score for this tool."))
 
 
 class WholeTrace(Trace):
-    whole_result: str | None = Field(description="If the model was shown only a part.")
+    whole_result: str | None = Field(description=_("If the model was shown only a part."))
 
 
 class WaitingCall(Trace):
@@ -74,7 +77,7 @@ class WaitingCalls(BaseModel):
 
 class Traces(BaseModel):
     results: list[Trace | WaitingCall]
-    next: str | None = Field(default=None, description="Give it as `after` for the next page.")
+    next: str | None = Field(default=None, description=_("Give it as `after` for the next page."))
 
 
 class InboxRow(BaseModel):
@@ -118,7 +121,7 @@ class Overview(InboxRow):
 class Tool(BaseModel):
     name: str
     description: str
-    parameters: dict[str, Any] = Field(description="JSON Schema.")
+    parameters: dict[str, Any] = Field(description=_("JSON Schema."))
     permission: Permission
 
 
@@ -133,7 +136,7 @@ class OperatorCall(CallStanding):
 class AuditEntry(BaseModel):
     at: datetime
     action: str
-    actor: str = Field(description="Empty for the system or the command line.")
+    actor: str = Field(description=_("Empty for the system or the command line."))
     subject: str
     details: dict[str, Any]
 
