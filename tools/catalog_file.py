@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
 from tools.catalog import Catalog, Tool
@@ -66,24 +67,32 @@ def read_catalog(document: Any, file: str, *, into: Catalog | None = None) -> Ca
     A tool that cannot be used is skipped with its reason. Any other fault refuses the file.
     """
     if document is None:
-        raise DefinitionError(f"{file} is empty.")
+        raise DefinitionError(_("%(file)s is empty.") % {"file": file})
     is_list = isinstance(document, list)
     document = {"tools": document} if is_list else document
     if not isinstance(document, dict) or not document:
-        raise DefinitionError(f'{file} must hold "tools" and "scenes", or a list of tools.')
+        raise DefinitionError(
+            _('%(file)s must hold "tools" and "scenes", or a list of tools.') % {"file": file}
+        )
     if "openapi" in document or "swagger" in document:
-        raise DefinitionError(f"{file} is OpenAPI. Store it with `handrail catalog import` first.")
+        raise DefinitionError(
+            _("%(file)s is OpenAPI. Store it with `handrail catalog import` first.")
+            % {"file": file}
+        )
     if unknown := document.keys() - {"tools", "scenes", "assistant"}:
-        message = f'{file} may hold "tools", "scenes" and "assistant", but not "{min(unknown)}".'
+        message = _('%(file)s may hold "tools", "scenes" and "assistant", but not "%(name)s".') % {
+            "file": file,
+            "name": min(unknown),
+        }
         raise DefinitionError(message)
     items = [_from_openai(item, is_list) for item in _entries(document, "tools", file)]
-    given = [str(fields.get("name") or "") for fields, _ in items]
+    given = [str(fields.get("name") or "") for fields, _foreign in items]
     names = _legal_names(given, into) if into else {}
     result, seen = CatalogFile(), set()
     for index, (fields, foreign) in enumerate(items):
         try:
             if given[index] and given[index] in seen:
-                raise DefinitionError("an earlier tool in the file has this name")
+                raise DefinitionError(_("an earlier tool in the file has this name"))
             seen.add(given[index])
             _add_tool(result, _renamed(fields, names), into, foreign=foreign)
         except (DefinitionError, ValidationError) as error:
@@ -93,9 +102,14 @@ def read_catalog(document: Any, file: str, *, into: Catalog | None = None) -> Ca
     for index, item in enumerate(_entries(document, "scenes", file)):
         scene = _valid(SceneSpec, _following(item, names), f"{file}: scenes[{index}]")
         if scene.name in result.scenes:
-            raise DefinitionError(f"{file}: two scenes are called {scene.name}.")
+            raise DefinitionError(
+                _("%(file)s: two scenes are called %(name)s.") % {"file": file, "name": scene.name}
+            )
         if missing := [name for name in scene.tools if name not in known]:
-            raise DefinitionError(f"{file}: scene {scene.name} lists unknown tools: {missing}")
+            raise DefinitionError(
+                _("%(file)s: scene %(name)s lists unknown tools: %(missing)s")
+                % {"file": file, "name": scene.name, "missing": missing}
+            )
         result.scenes[scene.name] = scene
     if document.get("assistant"):
         result.assistant = _valid(AssistantSpec, document["assistant"], f"{file}: assistant")
@@ -116,10 +130,15 @@ def export_catalog(catalog: Catalog) -> dict[str, Any]:
 def _entries(document: dict[str, Any], key: str, file: str) -> list[dict[str, Any]]:
     items = document.get(key) or []
     if not isinstance(items, list):
-        raise DefinitionError(f'{file}: "{key}" must be a list of objects.')
+        raise DefinitionError(
+            _('%(file)s: "%(key)s" must be a list of objects.') % {"file": file, "key": key}
+        )
     for index, item in enumerate(items):
         if not isinstance(item, dict | None):
-            raise DefinitionError(f"{file}: {key}[{index}] must be an object.")
+            raise DefinitionError(
+                _("%(file)s: %(key)s[%(index)s] must be an object.")
+                % {"file": file, "key": key, "index": index}
+            )
     return [item for item in items if item is not None]
 
 
@@ -196,9 +215,12 @@ def _add_tool(result: CatalogFile, fields: Fields, into: Catalog | None, *, fore
         spec = spec.model_copy(update={"writes": False})
     check_schema(spec.parameters)
     if declared and spec.permission.strictness < declared.permission.strictness:
-        raise DefinitionError(f"its code needs {declared.permission}, which cannot be lowered")
+        raise DefinitionError(
+            _("its code needs %(permission)s, which cannot be lowered")
+            % {"permission": declared.permission}
+        )
     if declared and spec.connector:
-        raise DefinitionError("it has code, so it cannot have a connector")
+        raise DefinitionError(_("it has code, so it cannot have a connector"))
     result.tools[spec.name] = spec
     if not enabled:
         result.switched_off.add((Kind.TOOL, spec.name))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from django.utils.translation import gettext as _
 
 from tools.errors import DefinitionError
 
@@ -42,7 +43,7 @@ class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mis
         try:
             return super().construct_object(node, deep)
         except (AttributeError, LookupError):  # How PyYAML fails on `!!bool maybe`.
-            problem = "a value does not fit its !!tag"
+            problem = _("a value does not fit its !!tag")
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
@@ -87,7 +88,9 @@ def load_document(path: Path) -> Any:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise DefinitionError(f"{path} cannot be read: {error}") from None
+        raise DefinitionError(
+            _("%(path)s cannot be read: %(error)s") % {"path": path, "error": error}
+        ) from None
     return parse_document(data, str(path))
 
 
@@ -95,7 +98,7 @@ def parse_document(data: bytes, name: str) -> Any:
     """`name` gives the format: `.json`, `.jsonl` (a list of its lines) or else YAML."""
     try:
         if len(data) > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
+            raise ValueError(_("it is larger than %(limit)s MB") % {"limit": MAX_BYTES // 10**6})
         parsers = {".json": json.loads, ".jsonl": _json_lines, ".ndjson": _json_lines}
         # Each parser reads the encoding and any byte order mark from the bytes.
         return as_json_data(parsers.get(Path(name).suffix.lower(), _yaml)(data))  # type: ignore[operator]
@@ -104,12 +107,17 @@ def parse_document(data: bytes, name: str) -> Any:
     except (UnicodeDecodeError, yaml.reader.ReaderError) as error:
         at = error.start if isinstance(error, UnicodeDecodeError) else error.position
         line = data.count(b"\n", 0, at) + 1
-        reason = f"line {line} is not UTF-8, or has a control character. Save it as UTF-8."
+        reason = _("line %(line)s is not UTF-8, or has a control character. Save it as UTF-8.") % {
+            "line": line
+        }
     except (TypeError, ValueError, OverflowError, yaml.YAMLError) as error:
         reason = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
         if isinstance(error, yaml.scanner.ScannerError):
-            reason += ". Look there for a tab, a no-break space, ``` or a value that needs quotes."
-    raise DefinitionError(f"{name} cannot be read: {reason}")
+            hint = _("Look there for a tab, a no-break space, ``` or a value that needs quotes.")
+            reason = f"{reason}. {hint}"
+    raise DefinitionError(
+        _("%(name)s cannot be read: %(reason)s") % {"name": name, "reason": reason}
+    )
 
 
 def as_json_data(document: Any) -> Any:
@@ -119,7 +127,10 @@ def as_json_data(document: Any) -> Any:
 
     def refuse(word: str) -> None:
         place = re.search(rf'"([^"]*)": [^"]*?{word}', text)
-        raise ValueError(f"{place[1] if place else 'it'} holds {word}, which is not a JSON number")
+        raise ValueError(
+            _("%(place)s holds %(word)s, which is not a JSON number")
+            % {"place": place[1] if place else "it", "word": word}
+        )
 
     return json.loads(text.encode(errors="replace"), parse_int=_integer, parse_constant=refuse)
 
@@ -147,20 +158,23 @@ def _json_lines(data: bytes) -> list[Any]:
         try:
             values += [json.loads(line)] if line.strip() else []
         except json.JSONDecodeError as error:
-            raise ValueError(f"line {number + 1}, column {error.colno}: {error.msg}") from None
+            raise ValueError(
+                _("line %(line)s, column %(column)s: %(reason)s")
+                % {"line": number + 1, "column": error.colno, "reason": error.msg}
+            ) from None
     return values
 
 
 def _integer(digits: str) -> int | float:
     if math.isinf(float(digits)):
-        raise ValueError(f"the number {digits[:20]}… is too large")
+        raise ValueError(_("the number %(digits)s… is too large") % {"digits": digits[:20]})
     return number if -(2**63) <= (number := int(digits)) < 2**64 else float(digits)
 
 
 def _require_bounded(document: Any) -> None:
     """YAML's aliases let a small file stand for a huge or endless one."""
     level, total, characters = [document], 0, 0
-    for _ in range(_MAX_DEPTH):
+    for _depth in range(_MAX_DEPTH):
         nodes = [node for node in level if isinstance(node, dict | list)]
         if (total := total + sum(map(len, nodes))) > _MAX_VALUES:
             raise ValueError(_TOO_MANY)
@@ -168,7 +182,10 @@ def _require_bounded(document: Any) -> None:
         if (
             characters := characters + sum(len(v) for v in level if type(v) is str)
         ) > 2 * MAX_BYTES:
-            raise ValueError(f"its aliases stand for more than {2 * MAX_BYTES // 10**6} MB of text")
+            raise ValueError(
+                _("its aliases stand for more than %(limit)s MB of text")
+                % {"limit": 2 * MAX_BYTES // 10**6}
+            )
         if not level:
             return
     raise ValueError(_TOO_DEEP)

@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote
 
+from django.utils.translation import gettext as _
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -117,11 +118,11 @@ class HttpConnector(_Connector):
     def _stays_under_the_address(cls, path: str) -> str:
         fixed = SLOT.sub("x", path)
         if not path.startswith("/") or path.startswith("//"):
-            raise ValueError("it must start with one '/', as the connection gives the host")
+            raise ValueError(_("it must start with one '/', as the connection gives the host"))
         if {*"{}#\\"} & {*fixed} or not fixed.isprintable():
-            raise ValueError("it may not hold '#', '\\', a control character or a lone brace")
+            raise ValueError(_("it may not hold '#', '\\', a control character or a lone brace"))
         if {".", ".."} & {*unquote(fixed.partition("?")[0]).split("/")}:
-            raise ValueError("it may not have '.' or '..' as a segment")
+            raise ValueError(_("it may not have '.' or '..' as a segment"))
         return path
 
     @model_validator(mode="after")
@@ -129,9 +130,9 @@ class HttpConnector(_Connector):
         named = [p.name or name for name, p in self.arguments.items() if p.to == "header"]
         for name in [*named, *self.headers]:
             if not HEADER_NAME.fullmatch(name) or name.lower() in RESERVED_HEADERS:
-                raise ValueError(f"a tool cannot set a header called {name!r}")
+                raise ValueError(_("a tool cannot set a header called %(name)r") % {"name": name})
         if not all(map(HEADER_VALUE.fullmatch, self.headers.values())):
-            raise ValueError("a header's value must be one line of ASCII")
+            raise ValueError(_("a header's value must be one line of ASCII"))
         return self
 
     @property

@@ -32,18 +32,24 @@ def read_openapi(document: dict[str, Any], name: str, path: Path | None = None) 
     """An operation that cannot be used is skipped with its reason."""
     version = str(document.get("openapi", document.get("swagger")))
     if version.partition(".")[0] not in ("2", "3"):
-        raise DefinitionError(f"{name} is OpenAPI {version[:20]}. Only 2.0 and 3.x can be read.")
+        raise DefinitionError(
+            _("%(name)s is OpenAPI %(version)s. Only 2.0 and 3.x can be read.")
+            % {"name": name, "version": version[:20]}
+        )
     references, info = References(document, path), _mapping(document.get("info"))
     try:
         paths = references.follow(document.get("paths"))
     except Unusable as reason:
-        raise DefinitionError(f'{name}: "paths" cannot be read, as {reason}.') from None
+        raise DefinitionError(
+            _('%(name)s: "paths" cannot be read, as %(reason)s.') % {"name": name, "reason": reason}
+        ) from None
     if not paths and (hooks := _mapping(document.get("webhooks"))):
         why = _("it is a webhook: a request that the service sends, not one that it takes")
         return Source(Path(name).stem, skipped=[{"name": hook, "reason": why} for hook in hooks])
     if not isinstance(paths, dict) or not paths:
         raise DefinitionError(
-            f'{name} has no operations: "paths" must be an object that lists them.'
+            _('%(name)s has no operations: "paths" must be an object that lists them.')
+            % {"name": name}
         )
     schemes = _security_schemes(document, references)
     keys = {
@@ -60,7 +66,10 @@ def read_openapi(document: dict[str, Any], name: str, path: Path | None = None) 
     )
     operations = list(_operations(paths, references, source))
     if len(operations) > MAX_OPERATIONS:
-        raise DefinitionError(f"{name} has more than {MAX_OPERATIONS:,} operations. Split it.")
+        raise DefinitionError(
+            _("%(name)s has more than %(limit)s operations. Split it.")
+            % {"name": name, "limit": f"{MAX_OPERATIONS:,}"}
+        )
     for method, route, item, operation in operations:
         _add(source, api, method, route, item, operation)
     return source
