@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from django.db.models import TextChoices
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import (
     AfterValidator,
@@ -101,7 +102,7 @@ class Given(Part):
     @model_validator(mode="after")
     def _has_one_outcome(self) -> Self:
         if ("result" in self.model_fields_set) == bool(self.error):
-            raise ValueError("give either result or error")
+            raise ValueError(gettext("give either result or error"))
         return self
 
 
@@ -151,9 +152,9 @@ class Expect(Part):
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
         if "tool" in self.model_fields_set and self.calls:
-            raise ValueError("give either tool or calls")
+            raise ValueError(gettext("give either tool or calls"))
         if self.arguments and not self.tool:
-            raise ValueError("arguments need a tool")
+            raise ValueError(gettext("arguments need a tool"))
         return self
 
     @cached_property
@@ -189,11 +190,13 @@ class Case(Part):
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         if bool(self.text) == bool(self.steps) or (self.steps and not self.expect.is_empty):
-            raise ValueError("give either text with expect, or steps")
+            raise ValueError(gettext("give either text with expect, or steps"))
         if self.kind == CaseKind.UNIT and self.steps:
-            raise ValueError("a unit case has one text; with steps, it is a flow")
+            raise ValueError(gettext("a unit case has one text; with steps, it is a flow"))
         if all(step.expect.is_empty for step in self.script):
-            raise ValueError("it expects nothing; for no call, write `tool: null` under expect")
+            raise ValueError(
+                gettext("it expects nothing; for no call, write `tool: null` under expect")
+            )
         return self
 
     @cached_property

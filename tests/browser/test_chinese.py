@@ -79,12 +79,16 @@ def english_in(said, site):
     po = (ROOT / "locale/zh_Hans/LC_MESSAGES/django.po").read_text()
     kept = re.findall(r"(?m)^msgstr\S* (.*)", po)
     known = " " + " | ".join(map(words, [*stored, *kept, NAMES])) + " "
+
+    def is_known(text):  # A long description may be shown cut off.
+        return not words(text) or f" {words(text)} "[:80] in known
+
     return {
-        phrase: address
+        run.strip(): address
         for address, texts in said.items()
         for text in texts
-        for run in re.findall(r"[ -+\--~…’]+", " ".join(text.split()))  # ASCII, up to a comma.
-        if (phrase := words(run)) and f" {phrase} "[:80] not in known
+        for run in re.findall(r"[ -~…’]+", " ".join(text.split()))
+        if not (is_known(run) or all(map(is_known, run.split(","))))
     }
 
 

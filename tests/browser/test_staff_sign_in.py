@@ -72,7 +72,7 @@ def test_an_invited_person_joins_and_returns_under_the_strict_policy(visit, site
 
     tab.page.goto(f"/invitation/{secret}/")
     tab.button("Continue with Company ID").click()
-    expect(tab.page.locator("#sign-out")).to_contain_text("ann Approver")
+    expect(tab.page.locator(".account")).to_contain_text("ann Approver")
     tab.button("Sign out").click()
     tab.page.wait_for_url("**/login/")
     tab.page.goto("/staff/approvals/")
