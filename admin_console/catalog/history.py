@@ -8,7 +8,7 @@ from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 from pydantic import BaseModel
 
 from accounts.errors import Refusal
@@ -18,6 +18,7 @@ from admin_console.catalog.labels import ACTIONS
 from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page, flash
 from chat import inputs
+from chat.pages.access import form_page
 from tools.catalog_file import export_catalog
 from tools.catalog_store import compiled_at, current_state
 from tools.editing import versions
@@ -87,7 +88,7 @@ def version(request: HttpRequest, version_number: int) -> HttpResponse:
     return console_page(request, "console/catalog/version.html", "catalog:versions", context)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @login_required
 def roll_back(request: HttpRequest, version_number: int) -> HttpResponse:
     actor, asked = admin_member(request), inputs.parse_query(Asked, request.GET)

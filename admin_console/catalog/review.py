@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from accounts.errors import Refusal
 from admin_console.catalog import diffs
@@ -15,6 +15,7 @@ from admin_console.catalog.labels import place_label
 from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page, flash
 from chat import inputs
+from chat.pages.access import form_page
 from evals.publishing import publish
 from storage.fields import storable
 from tools.editing import drafts
@@ -25,7 +26,7 @@ _PAGE = 20
 _LONGEST_NOTE = 500
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @login_required
 def review(request: HttpRequest) -> HttpResponse:
     """The address says which drafts are chosen, by `only` or by `skip`."""

@@ -5,7 +5,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from admin_console.catalog.addresses import editor_url
 from admin_console.catalog.editor import Editor
@@ -16,13 +16,13 @@ from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page
 from agent.prompt import instructions
 from chat import inputs
+from chat.pages.access import form_page
 from tools import lint
 from tools.editing.pending import Pending
 from tools.shaping import estimate_tokens
 from tools.specs import ASSISTANT, AssistantSpec, Kind
 
 _PAGE = 50
-_edits = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @require_safe
@@ -47,7 +47,7 @@ def scenes(request: HttpRequest) -> HttpResponse:
     return console_page(request, "console/catalog/scenes.html", "catalog:scenes", context)
 
 
-@_edits
+@form_page
 @login_required
 def scene(request: HttpRequest) -> HttpResponse:
     """With no name, it makes a scene. So it does for the one that gathers tools left over."""
@@ -76,7 +76,7 @@ def scene(request: HttpRequest) -> HttpResponse:
     return editor.page("console/catalog/scene.html", "catalog:scenes", context)
 
 
-@_edits
+@form_page
 @login_required
 def assistant(request: HttpRequest) -> HttpResponse:
     admin_member(request)

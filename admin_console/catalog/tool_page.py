@@ -7,7 +7,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from accounts.errors import NotFound
 from admin_console.catalog.editor import Editor
@@ -16,6 +16,7 @@ from admin_console.catalog.labels import place_label
 from admin_console.catalog.tool_form import ToolForm
 from admin_console.catalog.tool_list import scenes_by_tool
 from admin_console.pages.frame import admin_member, flash
+from chat.pages.access import form_page
 from evals.publishing import checked_afterwards
 from tools import lint
 from tools.breakers import open_breakers
@@ -27,7 +28,7 @@ from tools.lint.words import length
 from tools.specs import Kind, ToolSpec
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @login_required
 def tool(request: HttpRequest, tool_name: str) -> HttpResponse:
     admin_member(request)

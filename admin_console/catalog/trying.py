@@ -8,7 +8,7 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 from pydantic import BaseModel
 
 from admin_console.catalog.addresses import written
@@ -18,6 +18,7 @@ from admin_console.pages.frame import admin_member, console_page
 from admin_console.pages.tool_form import fields_of
 from agent.trying import tried_call, try_tool
 from chat import inputs
+from chat.pages.access import form_page
 from tools.catalog_store import current_catalog
 from tools.editing.switches import published_tool
 from tools.models import ToolCall
@@ -31,7 +32,7 @@ class Asked(BaseModel):
     call: UUID | None = None
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @login_required
 def trying(request: HttpRequest, tool_name: str) -> HttpResponse:
     actor, tool = admin_member(request), published_tool(tool_name)

@@ -9,10 +9,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Conflict, Refusal, Unavailable
-from admin_console.connectors.access import page
 from admin_console.connectors.connection_form import ConnectionForm
 from admin_console.connectors.refusals import show_on
 from admin_console.pages.frame import admin_member, console_page, flash
+from chat.pages.access import form_page, signs_in_first
 from tools.connectors import connections
 from tools.connectors.mcp.watching import draft_changes
 from tools.connectors.models import Connection
@@ -22,7 +22,8 @@ from tools.specs import Kind
 SECTION = "connectors:list"
 
 
-@page
+@form_page
+@signs_in_first
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     tools = Pending.load().catalog.tools.values()
@@ -35,7 +36,8 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-@page
+@form_page
+@signs_in_first
 def edit(request: HttpRequest, connection_name: str = "") -> HttpResponse:
     actor = admin_member(request)
     fresh = Connection(name=request.GET.get("name", ""))

@@ -13,9 +13,9 @@ from django.utils.translation import gettext_lazy
 from accounts.errors import Refusal, Unavailable
 from admin_console.catalog.addresses import written
 from admin_console.catalog.diffs import lines_of
-from admin_console.connectors.access import page
 from admin_console.connectors.connection_pages import SECTION
 from admin_console.pages.frame import admin_member, console_page, flash
+from chat.pages.access import form_page, signs_in_first
 from tools.connectors.connections import all_connections, connection_called
 from tools.connectors.importing.carrying_out import import_as_drafts, preview
 from tools.connectors.importing.of_files import Planner, planner_for
@@ -50,7 +50,8 @@ class ImportForm(forms.Form):
     )
 
 
-@page
+@form_page
+@signs_in_first
 def from_file(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     if request.method != "POST":
@@ -72,7 +73,8 @@ def from_file(request: HttpRequest) -> HttpResponse:
     return _step(request, planner)
 
 
-@page
+@form_page
+@signs_in_first
 def from_server(request: HttpRequest, connection_name: str) -> HttpResponse:
     admin_member(request)
     connection = connection_called(connection_name)

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from accounts.errors import NotFound, Refusal
-from admin_console.connectors.access import page
 from admin_console.connectors.connection_pages import SECTION
 from admin_console.connectors.refusals import show_on
 from admin_console.connectors.tool_form import ToolForm
 from admin_console.pages.frame import admin_member, console_page, flash
+from chat.pages.access import form_page, signs_in_first
 from tools.catalog import Tool
 from tools.connectors.authoring import save_tool, try_out
 from tools.connectors.connections import all_connections
@@ -26,7 +26,8 @@ from tools.specs import Kind, Permission, ToolSpec
 _EXAMPLES = {"integer": 1, "number": 1, "boolean": False, "array": [], "object": {}}
 
 
-@page
+@form_page
+@signs_in_first
 def edit(request: HttpRequest, connector_tool: str = "") -> HttpResponse:
     actor, pending = admin_member(request), Pending.load()
     tool = pending.catalog.tools.get(connector_tool)

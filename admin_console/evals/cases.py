@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field
 
 from accounts.errors import Conflict
 from admin_console.evals.forms import CaseForm, ImportForm, SharedForm, UnitForm, all_tags
-from admin_console.evals.frame import PAGE_SIZE, form_page, page, posted, signs_in_first
+from admin_console.evals.frame import PAGE_SIZE, page, posted
 from admin_console.pages.frame import admin_member, flash
 from chat.inputs import parse_query
+from chat.pages.access import form_page, signs_in_first
 from evals.cases import files, store
 from evals.cases.format import CaseKind
 from evals.cases.from_turns import case_from_turn

@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.errors import Conflict
-from admin_console.evals.frame import form_page, signs_in_first
 from admin_console.pages.frame import admin_member
+from chat.pages.access import form_page, signs_in_first
 from evals.publishing import check_of, start_check
 from evals.runs.reading import results_of, tallies
 from evals.scoring.verdicts import Outcome

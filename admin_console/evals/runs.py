@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field
 
 from accounts.errors import NotFound, Refusal
 from admin_console.evals.forms import RunForm
-from admin_console.evals.frame import PAGE_SIZE, form_page, page, posted, signs_in_first
+from admin_console.evals.frame import PAGE_SIZE, page, posted
 from admin_console.pages.frame import admin_member
 from chat.inputs import parse_query
+from chat.pages.access import form_page, signs_in_first
 from evals.cases.files import as_yaml
 from evals.models import Purpose, Result, Run
 from evals.runs.estimates import estimate

@@ -7,13 +7,14 @@ from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.errors import Conflict
 from accounts.roles import Role
 from admin_console.integrations.examples import script_tag, signing_examples
 from admin_console.integrations.forms import SiteForm
 from admin_console.pages.frame import admin_member, console_page, flash
+from chat.pages.access import form_page
 from chat.widget import sites
 from chat.widget.models import Site
 from chat.widget.origins import own_origin
@@ -23,7 +24,6 @@ from tools.catalog_store import current_catalog
 _SECTION = "integrations:widget"
 # Only the key is kept in the session, which is stored in the clear.
 _SHOW_SECRET = "show_site_secret"
-_form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @require_safe
@@ -35,7 +35,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     return _page(request, "sites", sites=listed.order_by("name", "pk"))
 
 
-@_form_page
+@form_page
 @login_required
 def add(request: HttpRequest) -> HttpResponse:
     actor = admin_member(request)
@@ -50,7 +50,7 @@ def add(request: HttpRequest) -> HttpResponse:
     return _page(request, "new_site", form=form)
 
 
-@_form_page
+@form_page
 @login_required
 def detail(request: HttpRequest, site_key: str) -> HttpResponse:
     actor = admin_member(request)

@@ -12,8 +12,8 @@ from accounts.roles import Role
 from admin_console.pages.frame import admin_member, console_page, flash
 from admin_console.people.paging import asked_in, page_of
 from admin_console.people.users import ROLE_CHOICES, ROLE_HELP
+from chat.pages.access import form_page
 from chat.pages.refusals import refusals_in, status_of
-from chat.pages.signing_in import form_page
 
 
 class Position(forms.Form):

@@ -17,9 +17,9 @@ from agent.privacy import retention
 from agent.privacy.erasure import erase_user
 from agent.privacy.exports import export_user
 from agent.privacy.holdings import count_holdings
+from chat.pages.access import form_page
 from chat.pages.account import download
 from chat.pages.refusals import refusals_in, status_of
-from chat.pages.signing_in import form_page
 
 
 def _days(kind: str, label: Any, help_text: Any) -> forms.IntegerField:

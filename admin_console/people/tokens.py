@@ -10,8 +10,8 @@ from accounts import tokens
 from accounts.models import User
 from admin_console.pages.frame import admin_member, console_page, flash
 from admin_console.people.paging import asked_in, page_of
+from chat.pages.access import form_page
 from chat.pages.refusals import refusals_in, status_of
-from chat.pages.signing_in import form_page
 
 
 class Search(forms.Form):

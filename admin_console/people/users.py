@@ -17,8 +17,8 @@ from accounts.resets import make_reset_link
 from accounts.roles import Role
 from admin_console.pages.frame import admin_member, console_page, flash
 from admin_console.people.paging import asked_in, page_of
+from chat.pages.access import form_page
 from chat.pages.refusals import refusals_in, status_of
-from chat.pages.signing_in import form_page
 
 ROLE_CHOICES = [(role.value, role.label) for role in users.GIVEN_ROLES]
 ROLE_HELP = gettext_lazy(

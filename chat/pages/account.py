@@ -16,11 +16,11 @@ from accounts.models import User
 from accounts.roles import STAFF_ROLES
 from agent.privacy.exports import export_own
 from chat.api.access import actor
-from chat.pages.access import signed_in
+from chat.pages.access import form_page, signed_in
 from chat.pages.account_forms import ChangePasswordForm, EmailForm, NewPasswordForm
 from chat.pages.forms import NewUserForm
 from chat.pages.refusals import refusals_in, status_of
-from chat.pages.signing_in import address_of, form_page, provider_name
+from chat.pages.signing_in import address_of, provider_name
 
 
 @form_page

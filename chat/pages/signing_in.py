@@ -7,14 +7,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from accounts.errors import Refusal
 from accounts.first_admin import create_first_admin, require_setup_secret
 from accounts.login import check_password
+from chat.pages.access import form_page
 from chat.pages.forms import NewUserForm, SignInForm
-
-form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @form_page
