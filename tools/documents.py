@@ -14,8 +14,6 @@ from tools.errors import DefinitionError
 MAX_BYTES = 20_000_000
 _MAX_VALUES = 2_000_000
 _MAX_DEPTH = 100
-_TOO_DEEP = f"it is nested more than {_MAX_DEPTH} levels deep"
-_TOO_MANY = f"it holds more than {_MAX_VALUES:,} values"
 _NEVER_TEXT = frozenset(
     """additionalProperties unevaluatedProperties uniqueItems required nullable readOnly writeOnly
     deprecated explode x-grounded minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
@@ -35,7 +33,7 @@ class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mis
         super().flatten_mapping(node)
         self._pairs += len(node.value)
         if self._pairs > _MAX_VALUES:
-            raise ValueError(_TOO_MANY)
+            raise ValueError(_too_many())
         pairs = ((k.value if isinstance(k.value, str) else id(k), (k, v)) for k, v in node.value)
         node.value = list(dict(pairs).values())
 
@@ -103,7 +101,7 @@ def parse_document(data: bytes, name: str) -> Any:
         # Each parser reads the encoding and any byte order mark from the bytes.
         return as_json_data(parsers.get(Path(name).suffix.lower(), _yaml)(data))  # type: ignore[operator]
     except RecursionError:
-        reason = _TOO_DEEP
+        reason = _too_deep()
     except (UnicodeDecodeError, yaml.reader.ReaderError) as error:
         at = error.start if isinstance(error, UnicodeDecodeError) else error.position
         line = data.count(b"\n", 0, at) + 1
@@ -140,11 +138,11 @@ def require_shallow_yaml(data: bytes | str) -> None:
     depth = 0
     for count, event in enumerate(yaml.parse(data, Loader)):
         if count > _MAX_VALUES:
-            raise ValueError(_TOO_MANY)
+            raise ValueError(_too_many())
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
+            raise ValueError(_too_deep())
 
 
 def _yaml(data: bytes) -> Any:
@@ -177,7 +175,7 @@ def _require_bounded(document: Any) -> None:
     for _depth in range(_MAX_DEPTH):
         nodes = [node for node in level if isinstance(node, dict | list)]
         if (total := total + sum(map(len, nodes))) > _MAX_VALUES:
-            raise ValueError(_TOO_MANY)
+            raise ValueError(_too_many())
         level = [v for n in nodes for v in ([*n, *n.values()] if isinstance(n, dict) else n)]
         if (
             characters := characters + sum(len(v) for v in level if type(v) is str)
@@ -188,4 +186,12 @@ def _require_bounded(document: Any) -> None:
             )
         if not level:
             return
-    raise ValueError(_TOO_DEEP)
+    raise ValueError(_too_deep())
+
+
+def _too_deep() -> str:
+    return _("it is nested more than %(limit)s levels deep") % {"limit": _MAX_DEPTH}
+
+
+def _too_many() -> str:
+    return _("it holds more than %(limit)s values") % {"limit": f"{_MAX_VALUES:,}"}

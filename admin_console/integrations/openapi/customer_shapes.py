@@ -151,11 +151,12 @@ class Memories(BaseModel):
     results: list[Memory]
 
 
-class Export(BaseModel, extra="allow"):
+class Export(BaseModel):
     model_config = ConfigDict(
+        extra="allow",
         json_schema_extra={
             "description": _("Further keys hold whatever else is kept about the user.")
-        }
+        },
     )
 
     exported_at: datetime
@@ -167,7 +168,9 @@ class WidgetSession(BaseModel):
     session: Opened | None = Field(description=_("Null for somebody new, unless `enrol` is true."))
 
 
-class Description(BaseModel, extra="allow"):
-    model_config = ConfigDict(json_schema_extra={"description": _("An OpenAPI document.")})
+class Description(BaseModel):
+    model_config = ConfigDict(
+        extra="allow", json_schema_extra={"description": _("An OpenAPI document.")}
+    )
 
     openapi: str
