@@ -54,7 +54,7 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
     signature = model.endpoint.signature
     step.trace |= {"model": model.endpoint.name, "signature": signature}
     for attempts_left in reversed(range(_SHRINK_ATTEMPTS)):
-        bridged = model.wants_reply_after_results
+        bridged = model.roles_must_alternate
         composed = compose(given, signature=signature, room=room, bridged=bridged)
         step.trace |= {"room": room} | ({"bridged": True} if bridged else {})
         estimated = budget.estimate_request(composed.request)
@@ -73,7 +73,7 @@ async def _ask(lease: Lease, model: Model, drafter: Drafter, step: Step) -> Repl
             if attempts_left and error.fault is Fault.TOO_LONG:
                 room = budget.halve(composed.request)
             elif attempts_left and not bridged and is_about_order_of_roles(error):
-                model.wants_reply_after_results = True
+                model.roles_must_alternate = True
             else:
                 raise
     spending.count(lease, reply.tokens or estimated + budget.estimate(reply.text))

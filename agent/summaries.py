@@ -6,8 +6,8 @@ import logging
 from django.conf import settings
 
 from agent import spending
-from agent.drafts import Drafter
 from agent.lease import Lease
+from agent.model.client import Unwatched
 from agent.model.fallback import Models
 from agent.model.transcript import Entry, Finish, ModelError, Request
 from storage.threads import in_database
@@ -43,7 +43,7 @@ async def _summarise(lease: Lease, models: Models, call: ToolCall, budget: int) 
         text = prose.encode()[: settings.CONTEXT_TOKENS * 2].decode(errors="ignore")
         request = Request(_INSTRUCTIONS % (budget // 2), [Entry("user", text)], [])
         try:
-            reply = await models.first().answer(request, Drafter(lease.conversation, silent=True))
+            reply = await models.first().answer(request, Unwatched())
         except ModelError as error:
             logger.warning(
                 "The result of call %s was cut instead of summarised: %s", call.id, error

@@ -38,6 +38,14 @@ class Watcher(Protocol):
         """Forget it: the reply is starting over."""
 
 
+class Unwatched:
+    """For a reply that nobody sees being written."""
+
+    def show(self, text: str) -> None: ...
+
+    def restart(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class Endpoint:
     name: str
@@ -86,7 +94,7 @@ class Model:
         self._adapter: type[Adapter] = ChatCompletions if endpoint.api == "chat" else Responses
         # Unless the setting says so, each reply is expected to be like the one before.
         self._thinks_first: bool = settings.MODEL_THINKS_FIRST
-        self.wants_reply_after_results = False
+        self.roles_must_alternate = False
         self._wire = Wire(endpoint.address, self._adapter.path, endpoint.headers)
 
     async def close(self) -> None:

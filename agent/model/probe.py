@@ -10,7 +10,7 @@ import orjson
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from agent.model.client import Endpoint, Model
+from agent.model.client import Endpoint, Model, Unwatched
 from agent.model.transcript import Entry, Fault, Finish, ModelError, Reply, Request
 
 _LONGEST_SECONDS = 45
@@ -35,14 +35,6 @@ class Findings:
     """What is wrong, and how to mend it."""
     detail: str = ""
     """In the server's own words."""
-
-
-class Unwatched:
-    """For a reply that nobody sees being written."""
-
-    def show(self, text: str) -> None: ...
-
-    def restart(self) -> None: ...
 
 
 async def probe(endpoint: Endpoint) -> Findings:

@@ -10,9 +10,8 @@ from django.utils.translation import gettext as _
 from accounts.errors import Unavailable
 from accounts.models import User
 from accounts.permissions import require_admin
-from agent.model.client import Endpoint, Model
+from agent.model.client import Endpoint, Model, Unwatched
 from agent.model.endpoints import endpoints_in_force
-from agent.model.probe import Unwatched
 from agent.model.transcript import Entry, Fault, Finish, ModelError, Reply, Request
 from agent.routing.examples import drafted_fields
 from tools.catalog import Catalog

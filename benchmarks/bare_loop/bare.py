@@ -8,6 +8,7 @@ import time
 from datetime import UTC, datetime
 
 from agent import asking, prompt
+from agent.model.client import Unwatched
 from agent.model.transcript import Entry, Fault, ModelError, Request
 from agent.moves import ASK_FOR_PERSON, MOVES
 from evals.cases.format import Expect
@@ -25,14 +26,6 @@ ASK_FIRST = "Before you call a tool that changes something, ask the customer to 
 REPLIES = {"approve": "Yes, go ahead.", "reject": "No, don't do that."}
 # What any function does of its own accord when it is called with nonsense.
 OWN_CHECKS = (checks.known, checks.parses, checks.fits_schema)
-
-
-class Unwatched:
-    def show(self, text):
-        pass
-
-    def restart(self):
-        pass
 
 
 def instructions(catalog):
