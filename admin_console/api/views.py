@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from accounts.errors import Refusal
 from accounts.models import AuditEntry
 from accounts.permissions import require_admin, require_operator, require_staff
+from admin_console.paging import Paged
 from agent import handoff, operating
 from agent.brief import brief_of, staff_thread
 from approvals.queues import waiting_calls
@@ -26,14 +27,13 @@ from tools.models import CallState, ToolCall
 from tools.traces import trace_of
 
 
-class Listing(BaseModel):
+class Listing(Paged):
     queue: Queue = Queue.WAITING
     search: str = ""
-    page: int = Field(default=1, ge=1, le=1_000_000)
 
     @property
     def rows(self) -> slice:
-        return slice((self.page - 1) * PAGE, self.page * PAGE)
+        return self.part(PAGE)
 
 
 class Paging(BaseModel):

@@ -15,10 +15,11 @@ from accounts.errors import Refusal
 from admin_console.catalog import diffs
 from admin_console.catalog.addresses import key_in
 from admin_console.catalog.labels import ACTIONS
-from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page, flash
+from admin_console.paging import Paged
 from chat import inputs
 from chat.pages.access import form_page
+from chat.pages.downloads import download
 from tools.catalog_file import export_catalog
 from tools.catalog_store import compiled_at, current_state
 from tools.editing import versions
@@ -121,14 +122,9 @@ def roll_back(request: HttpRequest, version_number: int) -> HttpResponse:
 def export(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     catalog = compiled_at(current_state()).catalog
-    name = f"catalog-{catalog.version}.json"
-    return HttpResponse(
-        orjson.dumps(
-            export_catalog(catalog), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-        ),
-        content_type="application/json",
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
-    )
+    layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    document = orjson.dumps(export_catalog(catalog), option=layout)
+    return download(document, f"catalog-{catalog.version}.json")
 
 
 def _action(row: CatalogVersion) -> Any:

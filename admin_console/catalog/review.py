@@ -12,8 +12,8 @@ from accounts.errors import Refusal
 from admin_console.catalog import diffs
 from admin_console.catalog.addresses import editor_url, key_in, written
 from admin_console.catalog.labels import place_label
-from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page, flash
+from admin_console.paging import Paged
 from chat import inputs
 from chat.pages.access import form_page
 from evals.publishing import publish

@@ -12,8 +12,8 @@ from admin_console.catalog.editor import Editor
 from admin_console.catalog.fields import Names
 from admin_console.catalog.forms import AssistantForm, SceneForm
 from admin_console.catalog.labels import AUDIENCES
-from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page
+from admin_console.paging import Paged
 from agent.prompt import instructions
 from chat import inputs
 from chat.pages.access import form_page

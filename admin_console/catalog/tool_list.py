@@ -11,8 +11,8 @@ from django.views.decorators.http import require_safe
 
 from admin_console.catalog import diffs
 from admin_console.catalog.labels import LEVELS
-from admin_console.catalog.paging import Paged
 from admin_console.pages.frame import admin_member, console_page
+from admin_console.paging import Paged
 from chat import inputs
 from tools import lint
 from tools.breakers import open_breakers

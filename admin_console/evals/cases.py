@@ -7,14 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from accounts.errors import Conflict
 from admin_console.evals.forms import CaseForm, ImportForm, SharedForm, UnitForm, all_tags
 from admin_console.evals.frame import PAGE_SIZE, page, posted
 from admin_console.pages.frame import admin_member, flash
+from admin_console.paging import Paged
 from chat.inputs import parse_query
 from chat.pages.access import form_page, signs_in_first
+from chat.pages.downloads import download
 from evals.cases import files, store
 from evals.cases.format import CaseKind
 from evals.cases.from_turns import case_from_turn
@@ -39,11 +41,10 @@ steps:
 }
 
 
-class _Asked(BaseModel):
+class _Asked(Paged):
     q: str = ""
     kind: str = ""
     tag: str = ""
-    page: int = Field(1, ge=1)
 
 
 class _Turn(BaseModel):
@@ -61,11 +62,11 @@ def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     asked, every = parse_query(_Asked, request.GET), list(StoredCase.objects.order_by("id"))
     found = [row for row in every if _is_asked_for(row, asked)]
-    end, latest = asked.page * PAGE_SIZE, latest_results()
+    part, latest = asked.part(PAGE_SIZE), latest_results()
     context = {
         "asked": asked,
-        "rows": [(row, latest.get(row.pk)) for row in found[end - PAGE_SIZE : end]],
-        "more": len(found) > end,
+        "rows": [(row, latest.get(row.pk)) for row in found[part]],
+        "more": len(found) > part.stop,
         "found": len(found),
         "total": len(every),
         "kinds": CaseKind.choices,
@@ -177,5 +178,4 @@ def export(request: HttpRequest) -> HttpResponse:
     actor, ending = admin_member(request), parse_query(_Format, request.GET).format
     suite = store.export_suite(actor=actor)
     text = files.as_json_lines(suite) if ending == "jsonl" else files.as_yaml(suite.as_json())
-    headers = {"Content-Disposition": f'attachment; filename="cases.{ending}"'}
-    return HttpResponse(text, content_type=f"application/{ending}; charset=utf-8", headers=headers)
+    return download(text, f"cases.{ending}", f"application/{ending}; charset=utf-8")

@@ -7,12 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from accounts.errors import NotFound, Refusal
 from admin_console.evals.forms import RunForm
 from admin_console.evals.frame import PAGE_SIZE, page, posted
 from admin_console.pages.frame import admin_member
+from admin_console.paging import Paged
 from chat.inputs import parse_query
 from chat.pages.access import form_page, signs_in_first
 from evals.cases.files import as_yaml
@@ -26,8 +27,7 @@ from evals.scoring.verdicts import Outcome
 _COMPARED_WITH = 30
 
 
-class _Asked(BaseModel):
-    page: int = Field(1, ge=1, le=10**6)
+class _Asked(Paged):
     outcome: Outcome | None = None
     before: int | None = Field(None, ge=1)
 
@@ -37,8 +37,8 @@ class _Asked(BaseModel):
 def listing(request: HttpRequest) -> HttpResponse:
     admin_member(request)
     asked = parse_query(_Asked, request.GET)
-    end = asked.page * PAGE_SIZE
-    found = tallies(Run.objects.order_by("-id")[end - PAGE_SIZE : end + 1])
+    part = asked.part(PAGE_SIZE)
+    found = tallies(Run.objects.order_by("-id")[part.start : part.stop + 1])
     context = {
         "asked": asked,
         "tallies": found[:PAGE_SIZE],
@@ -76,14 +76,14 @@ def detail(request: HttpRequest, eval_run_id: int) -> HttpResponse:
     results = [r for r in results_of(run) if r.outcome != Outcome.PENDING]
     totals = Totals([result.verdict for result in results])
     shown = [result for result in results if asked.outcome in (None, result.outcome)]
-    end = asked.page * PAGE_SIZE
+    part = asked.part(PAGE_SIZE)
     context = {
         "asked": asked,
         "run": run,
         "tally": tally,
         "totals": totals,
-        "results": shown[end - PAGE_SIZE : end],
-        "more": len(shown) > end,
+        "results": shown[part],
+        "more": len(shown) > part.stop,
         "confusion": None if run.is_live else confusion(totals.choices),
     }
     return page(request, "run", context)

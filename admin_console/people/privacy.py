@@ -18,7 +18,7 @@ from agent.privacy.erasure import erase_user
 from agent.privacy.exports import export_user
 from agent.privacy.holdings import count_holdings
 from chat.pages.access import form_page
-from chat.pages.account import download
+from chat.pages.downloads import download
 from chat.pages.refusals import refusals_in, status_of
 
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_safe
 
 from admin_console.pages.frame import admin_member, console_page
 from admin_console.traces.filter_form import PAGE_PARAMETERS, form_context, query_without
+from chat.pages.downloads import as_file, download
 from insights.calls import detail, search, wording
 from insights.calls.export import Format, export_calls
 from insights.calls.filters import CallFilter
@@ -55,7 +56,7 @@ def export(request: HttpRequest, export_format: str) -> HttpResponseBase:
     to = Format(export_format)
     parts = export_calls(filters=CallFilter(request.GET), to=to, actor=actor)
     name = f"traces-{timezone.localtime():%Y-%m-%d-%H%M}.{to}"
-    return StreamingHttpResponse(parts, headers=_as_file(name, _TYPES[to]))
+    return StreamingHttpResponse(parts, headers=as_file(name, f"{_TYPES[to]}; charset=utf-8"))
 
 
 @login_required
@@ -70,7 +71,7 @@ def call_page(request: HttpRequest, call_id: UUID) -> HttpResponse:
 def result_file(request: HttpRequest, call_id: UUID) -> HttpResponse:
     call = detail.get_call(call_id=call_id, actor=admin_member(request))
     text = detail.whole_result(call) or call.result
-    return HttpResponse(text, headers=_as_file(f"result-{call.id}.txt", "text/plain"))
+    return download(text, f"result-{call.id}.txt", "text/plain; charset=utf-8")
 
 
 def call_context(call: ToolCall) -> dict[str, Any]:
@@ -118,10 +119,3 @@ def _row(call: ToolCall) -> dict[str, Any]:
 
 def _arguments(call: ToolCall) -> str:
     return call.arguments_text if call.arguments is None else dumps(call.arguments)
-
-
-def _as_file(name: str, content_type: str) -> dict[str, str]:
-    return {
-        "Content-Type": f"{content_type}; charset=utf-8",
-        "Content-Disposition": f'attachment; filename="{name}"',
-    }

@@ -18,6 +18,7 @@ from agent.privacy.exports import export_own
 from chat.api.access import actor
 from chat.pages.access import form_page, signed_in
 from chat.pages.account_forms import ChangePasswordForm, EmailForm, NewPasswordForm
+from chat.pages.downloads import download
 from chat.pages.forms import NewUserForm
 from chat.pages.refusals import refusals_in, status_of
 from chat.pages.signing_in import address_of, provider_name
@@ -87,11 +88,6 @@ def reset(request: HttpRequest, secret: str) -> HttpResponse:
 @api_view(["GET"])
 def export(request: Request) -> HttpResponse:
     return download(export_own(actor=actor(request)), "my-data.json")
-
-
-def download(document: bytes, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return HttpResponse(document, content_type="application/json", headers=headers)
 
 
 def _enter(request: HttpRequest, user: User) -> HttpResponse:
