@@ -1,12 +1,13 @@
 """Somebody else's site, on another origin, which embeds the widget as docs/widget.md says."""
 
 import re
-import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 import jwt
+
+from tests.support.threaded_server import ThreadedServer
 
 THEME = {"accent": "#4f52d9", "scheme": "auto", "position": "right"}
 
@@ -15,7 +16,7 @@ def token_for(key, secret, subject, **claims):
     return jwt.encode({"sub": subject, "aud": key, "exp": int(time.time()) + 300} | claims, secret)
 
 
-class HostSite:
+class HostSite(ThreadedServer):
     """`customer` is who is signed in there. `tag` is the script tag on its page."""
 
     customer = key = secret = None
@@ -42,12 +43,7 @@ class HostSite:
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://{self._hostname}:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
+        return super().__enter__()
 
     def token(self):
         return token_for(self.key, self.secret, self.customer)

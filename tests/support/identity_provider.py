@@ -4,13 +4,14 @@ import base64
 import hashlib
 import json
 import secrets
-import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.support.threaded_server import ThreadedServer
 
 CLIENT_ID, CLIENT_SECRET = "handrail", "a client secret"
 
@@ -19,7 +20,7 @@ def new_key():
     return ec.generate_private_key(ec.SECP256R1())
 
 
-class IdentityProvider:
+class IdentityProvider(ThreadedServer):
     """Whoever arrives is `person`. `forged` replaces claims of the ID token, or its `key`."""
 
     def __init__(self):
@@ -28,14 +29,6 @@ class IdentityProvider:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.redirect_uri, self.person, self.forged = "", {}, {}
         self._key, self._codes, self._tokens = new_key(), {}, {}
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
 
     def answer(self, path, given, headers):
         """A JSON document, or an address to redirect to."""

@@ -10,24 +10,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support import strict_api
 from tests.support.replies import Raw, Reply, call, failure
+from tests.support.threaded_server import ThreadedServer
 
 KEY = "test-key"
 
 
-class ScriptedModel:
+class ScriptedModel(ThreadedServer):
     def __init__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
         self.reset()
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
 
     def reset(self):
         self.requests = []

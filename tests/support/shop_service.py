@@ -2,12 +2,13 @@
 
 import json
 import re
-import threading
 from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import jwt
+
+from tests.support.threaded_server import ThreadedServer
 
 ASSERTION_SECRET = "what the shop and Handrail both know, and nobody else"
 CONNECTION = "shop"
@@ -47,7 +48,7 @@ class Received:
     body: bytes
 
 
-class ShopService:
+class ShopService(ThreadedServer):
     """`with ShopService() as shop`. Customer "alice" has order A-1001, and "bob" has B-2002."""
 
     def __init__(self, tls=None):
@@ -57,14 +58,6 @@ class ShopService:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self.reset()
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
 
     def reset(self):
         self.requests = []
