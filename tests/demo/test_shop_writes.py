@@ -6,12 +6,14 @@ from demo.suggestions import fill
 from demo.tools import checkout
 from tests.demo.shopping import another_call
 from tools import ToolError
+from tools.catalog import Tool
 from tools.locks import lock_key
 from tools.registry import registry
 
 
 def key(ctx, name, **arguments):
-    return lock_key(registry.tools[name], ctx, arguments)
+    code = registry.tools[name]
+    return lock_key(Tool(code.spec), code, ctx, arguments)
 
 
 def test_every_write_on_one_order_shares_a_lock_however_it_is_spelt(ctx):

@@ -115,7 +115,7 @@ def test_asking_looks_the_same_for_anyone_and_mails_only_password_users(
     for name in ("ann", "nobody", "gone", "guest", "shop", "sso"):
         with django_assert_num_queries(4):
             page = ask(f"{name}@example.com")
-        pages.add((page.status_code, page.text))
+        pages.add((page.status_code, re.sub(r'csrfmiddlewaretoken" value="\w+', "", page.text)))
 
     assert len(pages) == 1
     assert [message.to for message in emails()] == [["ann@example.com"]]
