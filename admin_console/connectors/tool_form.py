@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from admin_console.connectors.parameter_rows import Rows, fields_from, rows_of
 from tools.catalog import Catalog
 from tools.connectors.checking import is_plain_read
+from tools.connectors.credentials import header_lines
 from tools.connectors.http.requests import FORM, JSON, MULTIPART
 from tools.connectors.specs import HttpConnector, McpConnector
 from tools.editing.errors import Unfit
@@ -49,10 +50,10 @@ class Pairs(forms.CharField):
         )
 
     def clean(self, value: Any) -> dict[str, str]:
-        lines = [line.partition(":") for line in super().clean(value).splitlines() if line.strip()]
-        if not all(name.strip() and text.strip() for name, _colon, text in lines):
+        lines = header_lines(super().clean(value))
+        if not all(name and text for name, text in lines):
             raise forms.ValidationError(_("Each line needs a colon, with text on both sides."))
-        return {name.strip(): text.strip() for name, _colon, text in lines}
+        return dict(lines)
 
 
 class ToolForm(forms.Form):
