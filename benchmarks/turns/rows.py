@@ -15,18 +15,17 @@ class Row:
     """Takes one repeat. The number scales how many turns that is."""
     tools: int = USUAL_TOOLS
     more_is_better: bool = False
-    repeats: int = 5
+    repeats: int = 3
 
 
 ROWS = {
-    "burst": Row("CPU ms, burst", lambda driver, size: driver.cpu("tool", round(160 * size))),
+    "burst": Row("CPU ms, burst", lambda driver, size: driver.cpu("tool", round(120 * size))),
     "paced": Row(
         "CPU ms, paced",
         lambda driver, size: driver.cpu("tool", round(32 * size), paced=True),
-        repeats=3,
     ),
     "approval": Row(
-        "CPU ms, approval", lambda driver, size: driver.cpu("approval", round(160 * size))
+        "CPU ms, approval", lambda driver, size: driver.cpu("approval", round(120 * size))
     ),
     "streams": Row(
         "streams held", lambda driver, size: driver.streams(), more_is_better=True, repeats=1
