@@ -27,6 +27,10 @@ class Reader:
         assert label in self._named
         return self.page.get_by_label(label, exact=True)
 
+    def unfolds(self, group):
+        assert group in self._named
+        self.page.locator("summary", has_text=group).click()
+
     def presses(self, *names):
         for name in names:
             assert name in self._named
@@ -59,6 +63,7 @@ def has_calls_signed(admin):
 
 
 def embeds_the_widget(admin, host, monkeypatch):
+    admin.unfolds("Settings")
     admin.presses("Widget", "Add a site")
     admin.field("Name").fill("Shop")
     admin.field("Origins").fill(host.url)

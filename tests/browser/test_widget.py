@@ -207,7 +207,6 @@ def test_a_fixed_token_lasts_one_session(site, model, host, browse):
 
     with Person(site.url, "", widget.secret()).api as api:
         api.post("widget/logout/")
-    widget.says("Still there?")
 
     expect(widget.page.get_by_text("Your chat session has ended.")).to_be_visible()
 

@@ -4,7 +4,7 @@ from tests.support.replies import Reply, call
 
 
 def test_an_injected_argument_is_hidden_and_cannot_be_set(site, model, tries, customer, chat):
-    tries(chat, "price_points", points=5, account="someone-else")
+    tries(chat, "price_points", "Value my points.", points=5, account="someone-else")
 
     [offered] = [t for t in model.requests[0]["tools"] if t["function"]["name"] == "price_points"]
     assert "account" not in str(offered)
