@@ -24,13 +24,12 @@ from agent.steps import Step, record_step
 from approvals.decisions import Decision, decide_as_customer
 from conversations.log import Log
 from conversations.models import Conversation, Message, Reason, TurnState
-from tools import lifecycle, shaping
+from tools import lifecycle
 from tools.catalog import Catalog
-from tools.endings import Outcome
+from tools.endings import Outcome, shaped
 from tools.errors import ToolError
 from tools.models import CallState, StoredResult, ToolCall
 from tools.outcomes import succeed
-from tools.results import result_id
 
 M = TypeVar("M", bound=Model)
 
@@ -113,14 +112,7 @@ class Rehearsal:
             result.or_try(self._catalog.alternatives(tool.name, self._user.role))
             lifecycle.close(self._log, call, CallState.FAILED, result)
         else:
-            prepared = shaping.prepare(
-                result,
-                budget=tool.result_chars,
-                fields=tool.spec.result_fields,
-                mask=tool.spec.mask,
-                result_id=result_id(call),
-            )
-            succeed(self._log, call, Outcome(result=prepared))
+            succeed(self._log, call, Outcome(result=shaped(result, call, tool)))
         lifecycle.carry_on(self._log)
 
     def _hand_off(self, reason: Reason) -> None:

@@ -85,6 +85,16 @@ def _blames_the_input(error: BaseException) -> bool:
     return isinstance(error, _MAYBE_THE_INPUT) or status in (400, 403, 404, 409, 410, 422)
 
 
+def shaped(value: Any, call: ToolCall, tool: Tool) -> shaping.Prepared:
+    return shaping.prepare(
+        value,
+        budget=tool.result_chars,
+        fields=tool.spec.result_fields,
+        mask=tool.spec.mask,
+        result_id=result_id(call),
+    )
+
+
 def success(value: Any, call: ToolCall, tool: Tool, ctx: ToolContext) -> Outcome:
     spec, exception = tool.spec, ""
     try:
@@ -100,13 +110,7 @@ def success(value: Any, call: ToolCall, tool: Tool, ctx: ToolContext) -> Outcome
             {"withheld": "It succeeded, with no result to show."},
             traceback.format_exc(),
         )
-    prepared = shaping.prepare(
-        value,
-        budget=tool.result_chars,
-        fields=spec.result_fields,
-        mask=spec.mask,
-        result_id=result_id(call),
-    )
+    prepared = shaped(value, call, tool)
     receipt = ""
     if call.card and spec.receipt:
         values = call.arguments | (prepared.value if isinstance(prepared.value, dict) else {})
