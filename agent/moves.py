@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 from django.utils.translation import gettext as _
+from jsonschema.protocols import Validator
 
 from agent.focusing import find_more
 from agent.lease import Lease
@@ -30,11 +32,15 @@ class Move:
     is_offered: Callable[[Lease], bool]
     play: Play
 
+    @cached_property
+    def _validator(self) -> Validator:
+        return make_validator(self.definition["parameters"])
+
     def __call__(self, lease: Lease, call: ToolCall) -> ToolCall:
         call.arguments, call.vouches = {}, False
-        if (schema := self.definition["parameters"])["properties"]:
+        if self.definition["parameters"]["properties"]:
             call.arguments = parse_arguments(call.arguments_text)
-            if problems := find_problems(make_validator(schema), call.arguments):
+            if problems := find_problems(self._validator, call.arguments):
                 raise ToolError(Code.INVALID_ARGUMENTS, "; ".join(problems))
         self.play(lease, call)
         call.state = CallState.SUCCEEDED
