@@ -13,7 +13,7 @@ from django.utils import translation
 
 from tools import shaping
 from tools.catalog import Tool
-from tools.errors import Code, ToolError
+from tools.errors import Answered, Code, ToolError
 from tools.hooks import Call
 from tools.models import ToolCall
 from tools.registry import call_now, registry
@@ -62,7 +62,7 @@ def outcome_of(job: Job, call: ToolCall, tool: Tool, ctx: ToolContext, *, late: 
     cause = error if started else error.__cause__ or error
     if isinstance(cause, ToolError):
         unclear = cause.code in _INCONCLUSIVE
-        is_fault = started and (unclear or cause.retryable)
+        is_fault = started and (unclear or cause.retryable) and not isinstance(cause, Answered)
         # A copy, as a tool may raise one instance again and again.
         return Outcome(error=copy.copy(cause), in_doubt=started and unclear, is_fault=is_fault)
     if not late:

@@ -98,6 +98,13 @@ class ToolError(Exception):
         }
 
 
+class Answered(ToolError):
+    """The service is up, and said this of one request, so it is no fault for the tool's breaker.
+
+    Whether a write is in doubt still goes by the code.
+    """
+
+
 class NeedsConfirmation(Exception):
     """Raised by a validator, guard or hook to put a call on a card, with this reason on it."""
 

@@ -28,7 +28,7 @@ from tools.connectors.mcp.watching import draft_changes, watch_servers
 from tools.connectors.models import Connection
 from tools.editing.errors import Unfit
 from tools.editing.pending import Pending
-from tools.errors import ToolError
+from tools.errors import Answered, ToolError
 from tools.implementations import code_for
 from tools.models import Draft
 from tools.signature import ToolContext
@@ -101,6 +101,16 @@ def call(name, **arguments):
         ).result(40)
     except ToolError as error:
         return error
+
+
+@pytest.mark.parametrize("tickets", ["stdio"], indirect=True)
+def test_only_a_server_that_is_broken_counts_towards_the_breaker(tickets):
+    subjects = ("raise", "402", "-32603", "-32700", "crash")
+
+    errors = [call("open_ticket", subject=subject) for subject in subjects]
+
+    assert {error.code for error in errors} == {"OUTCOME_UNKNOWN"}
+    assert [isinstance(error, Answered) for error in errors] == [True, True, False, False, False]
 
 
 def test_a_servers_tools_from_import_to_change(tickets, ada, settings, request):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.replies import Reply, call
 from tests.support.shop_service import ASSERTION_SECRET, ShopService
-from tests.support.site import ROOT
+from tests.support.site import ROOT, wait_until
 
 _DETAILS = {"tool": "getOrder", "show": {"Item": "item"}}
 
@@ -107,6 +107,26 @@ def test_a_write_with_no_clear_answer_is_unknown(shop, customer, chat, model, st
     assert chat.until_ended() == "done"
     assert chat.card(card)["state"] == "unknown"
     assert [request.method for request in shop.requests] == ["GET", "POST"]
+
+
+def test_declined_writes_stay_unknown_and_only_outages_open_the_breaker(site, shop, model):
+    def ends_as(status, body):
+        chat = (customer := site.person()).starts()
+        shop.will_answer(200, {"item": "Kettle"})
+        card = card_for(chat, model)
+        shop.will_answer(status, body)
+        customer.approves(card)
+        chat.until_ended()
+        return chat.card(card)["state"]
+
+    declined = [(200, {"status": "failed"}), (200, {"ok": False, "error": "timeout"}), (303, {})]
+    answers = [*declined, *declined, *[(500, {})] * 5]
+    try:
+        assert {ends_as(*answer) for answer in answers} == {"unknown"}
+        assert [request.method for request in shop.requests].count("POST") == len(answers)
+        wait_until(lambda: "The breaker of cancelOrder is open after 5" in site.log())
+    finally:
+        site.run("catalog", "enable", "cancelOrder")
 
 
 def test_a_retry_waits_as_long_as_the_service_asks(shop, chat, tries):

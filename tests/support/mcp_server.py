@@ -11,6 +11,7 @@ from pathlib import Path
 from mcp import types
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.shared.exceptions import MCPError
 from pydantic import BaseModel
 
 folder = Path(sys.argv[1])
@@ -45,6 +46,8 @@ def open_ticket(subject: str, ctx: Context, contact: Contact | None = None, urge
         os._exit(1)
     if subject == "raise":
         raise OSError("After the ticket was made.")
+    if subject.lstrip("-").isdecimal():
+        raise MCPError(int(subject), "No.")
     return f"Opened: {subject}"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tools.connectors.credentials import Credentials
 from tools.connectors.replies import quoted
-from tools.errors import Code, ToolError
+from tools.errors import Answered, Code, ToolError
 from tools.specs import ToolSpec
 
 TOOL_ERROR = "TOOL_ERROR"
@@ -38,4 +38,4 @@ def reported(spec: ToolSpec, message: str, *, is_clear: bool) -> ToolError:
     """`is_clear` if the service turned the call down, and did not break off in the middle of it."""
     assert spec.connector
     in_doubt = spec.writes and not (is_clear or spec.connector.trust_status)
-    return ToolError(Code.OUTCOME_UNKNOWN if in_doubt else TOOL_ERROR, message)
+    return Answered(Code.OUTCOME_UNKNOWN if in_doubt else TOOL_ERROR, message)

@@ -4,7 +4,7 @@ from email.utils import parsedate_to_datetime
 
 from django.utils import timezone
 
-from tools.errors import Code, ToolError
+from tools.errors import Answered, Code, ToolError
 from tools.specs import ToolSpec
 
 _LONGEST_WAIT_SECONDS = 30
@@ -37,18 +37,21 @@ def error_for(spec: ToolSpec, status: int, retry_after: str, said: str) -> ToolE
     message += f", and asks for a pause of {wait:.0f} seconds" if wait else ""
     message += f": {said}" if said and status >= 400 else "."
     if status >= 500 or (status < 400 and status not in _MOVED and spec.writes):
-        return no_clear_answer(spec, message, wait)
+        return no_clear_answer(spec, message, wait, is_up=status < 500)
     retryable = status in _NOT_TAKEN_UP and wait <= _LONGEST_WAIT_SECONDS
     code = _CODES.get(status, Code.UNAVAILABLE)
     return ToolError(code, message, retryable=retryable, retry_after=wait)
 
 
-def no_clear_answer(spec: ToolSpec, message: str, wait: float = 0) -> ToolError:
+def no_clear_answer(
+    spec: ToolSpec, message: str, wait: float = 0, *, is_up: bool = False
+) -> ToolError:
     """The request arrived, or may have. Both of a write's codes leave its call in doubt."""
+    kind = Answered if is_up else ToolError
     if spec.writes and not spec.idempotent:
-        return ToolError(Code.OUTCOME_UNKNOWN, message)
+        return kind(Code.OUTCOME_UNKNOWN, message)
     code = Code.INTERNAL_ERROR if spec.writes else Code.UNAVAILABLE
-    return ToolError(code, message, retryable=wait <= _LONGEST_WAIT_SECONDS, retry_after=wait)
+    return kind(code, message, retryable=wait <= _LONGEST_WAIT_SECONDS, retry_after=wait)
 
 
 def never_sent(why: object) -> ToolError:

@@ -15,7 +15,9 @@ from tools.connectors.mcp.wire import Exchange, exchange
 
 __all__ = ["call_tool", "list_tools", "submit"]
 
-_NOT_RUN = (types.PARSE_ERROR, types.METHOD_NOT_FOUND, types.INVALID_PARAMS, types.HEADER_MISMATCH)
+# Not PARSE_ERROR, which the SDK also gives for a reply that it cannot read, after the tool has run.
+_NOT_RUN = (types.METHOD_NOT_FOUND, types.INVALID_PARAMS, types.HEADER_MISMATCH)
+_PROTOCOL_CODES = range(-32768, -31999)
 
 
 async def list_tools(server: Server) -> list[dict[str, Any]]:
@@ -53,7 +55,8 @@ async def call_tool(
             if noted.unsent or isinstance(error, SessionNotFoundError):
                 raise Unreached(noted.unsent or "its session had ended") from None
             said = error.message if isinstance(error, MCPError) and not is_lost else ""
-            raise Failed(noted, said, refused=code in _NOT_RUN) from None
+            declined = code is not None and code not in _PROTOCOL_CODES
+            raise Failed(noted, said, refused=code in _NOT_RUN, declined=declined) from None
     if not isinstance(result, types.CallToolResult):
         return None
     is_modern = session.sdk.protocol_version in MODERN_PROTOCOL_VERSIONS

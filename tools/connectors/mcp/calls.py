@@ -80,7 +80,8 @@ class McpCall:
             return error_for(self.spec, noted.status, noted.retry_after, said)
         if noted.too_large and not self.spec.writes:
             return too_large()
-        return no_clear_answer(self.spec, f"The server gave no result. {said}".strip())
+        message = f"The server gave no result. {said}".strip()
+        return no_clear_answer(self.spec, message, is_up=failure.declined)
 
     def _result(self, answer: dict[str, Any]) -> Any:
         parts = list(map(_part, answer.get("content", ())))

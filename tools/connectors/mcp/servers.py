@@ -34,7 +34,9 @@ class Unreached(Exception):
 class Failed(Exception):
     """The request was sent, and no result came of it."""
 
-    def __init__(self, exchange: Exchange, said: str, *, refused: bool) -> None:
+    def __init__(self, exchange: Exchange, said: str, *, refused: bool, declined: bool) -> None:
         self.exchange, self.said = exchange, said
         self.refused = refused
         """The server says that it did not get as far as the tool."""
+        self.declined = declined
+        """The error has a code of the tool's own, so the server itself is working."""
