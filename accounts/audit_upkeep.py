@@ -5,7 +5,7 @@ wrote it. Even then an entry's id, time and action cannot change, nor can a newe
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from functools import reduce
 from operator import or_
@@ -42,7 +42,7 @@ def redact(user: User, subjects: Iterable[object], alias: str) -> None:
         is_their_id = key == "customer" and user.external_id and value == user.external_id
         return bool(is_their_id) or (value in names and key not in _IMPERSONAL)
 
-    with _permit(may_redact=True):
+    with redacting():
         for entry in AuditEntry.objects.filter(_about(user, subjects)):
             entry.subject = alias if entry.subject in names else entry.subject
             entry.details = {k: v for k, v in entry.details.items() if k in _IMPERSONAL}
@@ -51,6 +51,11 @@ def redact(user: User, subjects: Iterable[object], alias: str) -> None:
             entry.details |= {k: alias for k, v in entry.details.items() if is_theirs(k, v)}
             entry.save(update_fields=["details"])
         AuditEntry.objects.filter(actor=user.username).update(actor=alias)
+
+
+def redacting() -> AbstractContextManager[None]:
+    """Inside it, entries can be saved with a person's data taken out."""
+    return _permit(may_redact=True)
 
 
 def drop_entries(*, before: datetime, limit: int) -> int:

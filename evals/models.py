@@ -75,6 +75,8 @@ class Run(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
+    catalog_copies = "drafts"  # An erased customer's examples are struck out of it.
+
     class Meta:
         constraints = [
             # However many workers there are, the model serves one check and one other run.

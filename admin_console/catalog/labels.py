@@ -89,6 +89,7 @@ ACTIONS = {
     "catalog.imported": _("Imported"),
     "catalog.rolled_back": _("Rolled back"),
     "catalog.reviewed": _("Checked after a deploy"),
+    "catalog.examples_erased": _("An erased customer's examples were removed"),
     "tool.enabled": _("Switched on"),
     "tool.disabled": _("Switched off"),
 }

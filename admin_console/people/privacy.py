@@ -15,6 +15,7 @@ from accounts.users import get_user
 from admin_console.pages.frame import admin_member, console_page, flash
 from agent.privacy import retention
 from agent.privacy.erasure import erase_user
+from agent.privacy.examples import examples_from
 from agent.privacy.exports import export_user
 from agent.privacy.holdings import count_holdings
 from chat.pages.access import form_page
@@ -94,5 +95,6 @@ def erase(request: HttpRequest, person_id: int) -> HttpResponse:
             flash(request, _("Erased. The audit log now calls them %(alias)s.") % {"alias": alias})
             return redirect("people:users")
     context = {"person": person, "form": form, "holdings": count_holdings(person)}
+    context["examples"] = examples_from(person)
     template = "console/people/erase.html"
     return console_page(request, template, "people:users", context, status_of(form))

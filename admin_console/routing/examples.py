@@ -7,6 +7,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
+from pydantic import BaseModel
 
 from accounts.errors import NotFound, Refusal
 from admin_console.pages.frame import admin_member, console_page, listing_asked
@@ -14,10 +15,16 @@ from admin_console.routing.entries import SECTION, Entry
 from agent.routing.drafting import draft_examples
 from agent.routing.examples import add_example
 from agent.routing.real_messages import said_in_turn
+from chat import inputs
 from tools.catalog import Catalog
 from tools.catalog_store import current_catalog
 from tools.editing.pending import Pending
 from tools.specs import Kind, Spec
+
+
+class NewExample(BaseModel):
+    text: str = ""
+    conversation: UUID | None = None
 
 
 @login_required
@@ -41,8 +48,9 @@ def add(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {}
     try:
         context["entry"] = entry = Entry.parse(request.POST.get("entry", ""))
-        context["stored"] = add_example(
-            key=entry.key, text=request.POST.get("text", ""), actor=actor
+        given = inputs.parse_query(NewExample, request.POST)
+        context["added"] = add_example(
+            key=entry.key, text=given.text, actor=actor, conversation_id=given.conversation
         )
     except Refusal as refusal:
         context["problem"] = refusal.message

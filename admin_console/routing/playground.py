@@ -46,6 +46,7 @@ class MessageForm(forms.Form):
     catalog = forms.ChoiceField(
         label=_("Catalog"), choices=[("live", _("Live")), ("draft", _("With the drafts"))]
     )
+    conversation = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
 
 class FromTurn(BaseModel):
@@ -61,6 +62,7 @@ def playground(request: HttpRequest) -> HttpResponse:
     if asked.conversation and asked.turn:
         said = said_in_turn(conversation_id=asked.conversation, turn_id=asked.turn, actor=actor)
         form.initial = {"text": said.text, "earlier": "\n".join(said.earlier), "role": said.role}
+        form.initial["conversation"] = asked.conversation
     context = {"form": form, "status": embedder_status(current_catalog())}
     return console_page(request, "console/routing/playground.html", SECTION, context)
 
@@ -78,6 +80,7 @@ def result(request: HttpRequest) -> HttpResponse:
     form = MessageForm(request.POST)
     context: dict[str, Any] = {"form": form}
     if form.is_valid() and form.cleaned_data["text"]:
+        context["conversation_id"] = form.cleaned_data.pop("conversation")
         context |= _routed(**form.cleaned_data)
     return render(request, "console/routing/_result.html", context)
 

@@ -21,6 +21,7 @@ from accounts.permissions import require_admin
 from accounts.roles import Role
 from accounts.tokens import digest
 from accounts.users import deactivate
+from agent.privacy.examples import forget_examples, forget_tied_examples
 from conversations.log import locked
 from conversations.models import Conversation, Mode, TurnState
 from conversations.reading import NoConversation
@@ -49,6 +50,7 @@ def erase_user(*, user: User, actor: User | None) -> str:
         if not (found := _lock(User.objects.filter(pk=user.pk))):
             raise NotFound("not_found", _("There is no such user."))
         _require_erasable(found[0])
+        forget_examples(found[0])
         redact(found[0], user.conversations.values_list("pk", flat=True), alias)
         Session.objects.filter(pk__in=sessions).delete()
         _delete(found)
@@ -65,6 +67,7 @@ def erase_visitors(user_ids: Iterable[int]) -> int:
     visitors = _lock(User.objects.filter(pk__in=list(user_ids), role=Role.VISITOR))
     busy = set(_writes_in_doubt(visitors).values_list("conversation__owner_id", flat=True))
     if idle := [visitor for visitor in visitors if visitor.pk not in busy]:
+        forget_tied_examples(idle)
         _delete(idle)
     return len(idle)
 

@@ -24,6 +24,7 @@ from accounts.models import (
 )
 from accounts.permissions import require_admin
 from agent.privacy.erasure import forget_notices
+from agent.privacy.examples import tie_examples
 from conversations.models import Conversation, Mode, TurnState
 from storage.threads import in_database
 from tools.lifecycle import IN_FLIGHT
@@ -49,6 +50,7 @@ def _drop_conversations(before: datetime) -> int:
     old = _old_conversations(before).select_for_update(skip_locked=True).order_by("updated_at")
     ids = list(old.values_list("pk", flat=True)[:_CONVERSATIONS_AT_ONCE])
     if ids:
+        tie_examples(ids)
         forget_notices(ids)
         Conversation.objects.filter(pk__in=ids).delete()
     return len(ids)

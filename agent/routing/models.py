@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from accounts.models import User
 from conversations.models import Conversation
 from storage.fields import JSONText
 
@@ -28,3 +29,11 @@ class Miss(models.Model):
     tool = models.CharField(max_length=64, blank=True)
     chosen = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class BorrowedExample(models.Model):
+    """An example that was made from a customer's message, wherever in the catalog it is."""
+
+    customer = models.ForeignKey(User, models.CASCADE, "borrowed_examples")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)

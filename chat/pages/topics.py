@@ -1,6 +1,8 @@
 from dataclasses import dataclass
+from itertools import islice
 
 from accounts.models import User
+from agent.routing.models import BorrowedExample
 from tools.catalog_store import current_catalog
 from tools.wording import scene_title, translated
 
@@ -22,10 +24,14 @@ def topics_for(user: User) -> list[Topic]:
         for scene in catalog.scenes_for(user.role)
         if scene.examples and (not scene.tools or catalog.runnable([scene]))
     ]
-    return [
-        Topic(scene_title(scene), [translated(text) for text in scene.examples[:_EXAMPLES]])
-        for scene in scenes[:_TOPICS]
-    ]
+    # What one customer wrote is not shown to another.
+    borrowed = set(BorrowedExample.objects.values_list("text", flat=True)) if scenes else ()
+    topics = (
+        Topic(scene_title(scene), [translated(text) for text in examples[:_EXAMPLES]])
+        for scene in scenes
+        if (examples := [text for text in scene.examples if text not in borrowed])
+    )
+    return list(islice(topics, _TOPICS))
 
 
 def pinned_title(scene_name: str) -> str:

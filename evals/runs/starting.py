@@ -21,6 +21,7 @@ from evals.models import LIVE, Purpose, Result, Run, RunState, StoredCase
 from evals.runs.queue import wake_worker
 from evals.scoring.verdicts import Outcome, Skip
 from tools.catalog import Catalog
+from tools.catalog_store import catalog_lock
 from tools.editing.pending import Pending
 from tools.editing.versions import catalog_of, entries_at
 from tools.layers import Layers, compile_catalog
@@ -82,14 +83,15 @@ def start_run(*, order: Order, actor: User) -> Run:
         results = [Result(case=row) for row in order.cases()]
     if not results:
         raise Refusal("nothing_to_run", _("There is nothing to run."))
-    run = Run(
-        purpose=Purpose.REPLAY if order.conversations else Purpose.CASES,
-        started_by=actor.username,
-        model=order.model,
-        repeats=order.repeats if order.model else 1,
-        **snapshot(Pending.load(None if order.with_drafts else ())),
-    )
-    with transaction.atomic():
+    # Under the lock, no copy is stored of an example that an erasure has just struck out.
+    with catalog_lock() if order.with_drafts else transaction.atomic():
+        run = Run(
+            purpose=Purpose.REPLAY if order.conversations else Purpose.CASES,
+            started_by=actor.username,
+            model=order.model,
+            repeats=order.repeats if order.model else 1,
+            **snapshot(Pending.load(None if order.with_drafts else ())),
+        )
         enqueue(run, results)
         audit.record("run.started", actor, f"run {run.pk}", purpose=run.purpose, model=run.model)
     return run

@@ -148,6 +148,15 @@ def mark_reviewed(*, key: Key, actor: User) -> None:
             change.entries[key] = replace(change.entries[key], stale=[])
 
 
+def drop_idle(draft: Draft, live: Layers | None) -> None:
+    """Store a draft without the fields that are now as they are live, if any are left."""
+    draft.fields = _unlike(draft.fields, draft.key, live)
+    if _matters(draft, live):
+        draft.save()
+    else:
+        draft.delete()
+
+
 def _require_reviewed(pending: Pending, seen: str) -> None:
     if pending.digest != seen:
         message = _("The drafts or the live catalog have changed. Review them again.")
@@ -170,12 +179,16 @@ def _problem(place: tuple[int | str, ...], message: str) -> tuple[str, str]:
 
 def _amend(pending: Pending, key: Key, given: Fields, actor: User | None) -> Draft:
     old = pending.drafts.get(key) or Draft()
-    live = fields_of(key, pending.live.get(key)) or {}
-    fields = {n: v for n, v in (old.fields | given).items() if n not in live or live[n] != v}
+    fields = _unlike(old.fields | given, key, pending.live.get(key))
     authors = list(dict.fromkeys([*old.authors, *([actor.username] if actor else [])]))
     return Draft(
         kind=key[0], name=key[1], fields=fields, authors=authors, switches_off=old.switches_off
     )
+
+
+def _unlike(fields: Fields, key: Key, layers: Layers | None) -> Fields:
+    live = fields_of(key, layers) or {}
+    return {name: new for name, new in fields.items() if name not in live or live[name] != new}
 
 
 def _store(pending: Pending, drafts: Iterable[Draft]) -> None:

@@ -64,7 +64,10 @@ class CatalogVersion(models.Model):
 
 
 class Revision(Layered):
-    """An entry as one version left it, never changed again. With neither layer, it was removed."""
+    """An entry as one version left it. With neither layer, it was removed.
+
+    It changes only when an example is struck out, because the customer who wrote it is erased.
+    """
 
     class Meta:
         constraints = [

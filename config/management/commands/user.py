@@ -7,6 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from accounts.errors import Refusal
 from accounts.models import User
 from agent.privacy.erasure import erase_user
+from agent.privacy.examples import examples_from
 from agent.privacy.exports import export_user
 from agent.privacy.holdings import count_holdings
 from config.startup import load_tools, prepare_database
@@ -36,6 +37,8 @@ class Command(BaseCommand):
             else:
                 for table, count in count_holdings(user).items():
                     self.stdout.write(f"{count:>8}  {table}")
+                for example in examples_from(user):
+                    self.stdout.write(f"{'example':>8}  {example!r}")
                 raise CommandError("Nothing was erased. Add --yes to erase these rows for good.")
         except Refusal as refusal:
             raise CommandError(refusal.message) from None
