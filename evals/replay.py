@@ -1,19 +1,21 @@
 """Recorded conversations through the gate, with no model and no tool run."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import IO, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from accounts.roles import Role
 from tools import gate
 from tools.catalog import Catalog
-from tools.errors import DefinitionError
+from tools.json_lines import BadLine, lines_of
 from tools.provenance import Source
 from tools.specs import explain
+
+MAX_LINE_MB = 20
 
 
 class _Function(BaseModel):
@@ -62,13 +64,14 @@ class Replayed:
         }
 
 
-def read_recordings(lines: Iterable[str]) -> Iterator[Recording]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield Recording.model_validate_json(line)
-            except ValidationError as error:
-                raise DefinitionError(f"line {number}: {explain(error)}") from None
+def read_recordings(stream: IO[bytes]) -> Iterator[Recording]:
+    for line in lines_of(stream, most_mb=MAX_LINE_MB):
+        # JSON can spell half of a surrogate pair, which could be neither judged nor printed.
+        whole = json.dumps(line.value(), ensure_ascii=False).encode(errors="replace")
+        try:
+            yield Recording.model_validate_json(whole)
+        except ValidationError as error:
+            raise BadLine(line.number, explain(error)) from None
 
 
 def replay(recording: Recording, catalog: Catalog) -> Iterator[Replayed]:

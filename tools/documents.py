@@ -10,6 +10,7 @@ import yaml
 from django.utils.translation import gettext as _
 
 from tools.errors import DefinitionError
+from tools.json_lines import text_of, values_in
 
 MAX_BYTES = 20_000_000
 _MAX_VALUES = 2_000_000
@@ -151,16 +152,7 @@ def _yaml(data: bytes) -> Any:
 
 
 def _json_lines(data: bytes) -> list[Any]:
-    values = []
-    for number, line in enumerate(re.split("\r\n|[\r\n]", data.decode(json.detect_encoding(data)))):
-        try:
-            values += [json.loads(line)] if line.strip() else []
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                _("line %(line)s, column %(column)s: %(reason)s")
-                % {"line": number + 1, "column": error.colno, "reason": error.msg}
-            ) from None
-    return values
+    return [value for _line, value in values_in(text_of(data))]
 
 
 def _integer(digits: str) -> int | float:

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from evals.cases.format import Case, ExpectedCall, Part, Results, Suite
 from evals.cases.parsing import BadCases, Document, Place, json_documents, yaml_documents
 from tools.documents import Loader
+from tools.json_lines import BadLine, text_of
 
 MAX_BYTES = 2_000_000
 MAX_CASES = 5000
@@ -33,13 +34,11 @@ def read_file(file: IO[bytes], name: str) -> Suite:
     if len(data) > MAX_BYTES:
         raise BadCases(_("The file is larger than %(mb)d MB.") % {"mb": MAX_BYTES // 10**6})
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        problem = _("This is not UTF-8 text. Save the file as UTF-8.")
-        raise BadCases(problem, data.count(b"\n", 0, error.start) + 1) from None
-    is_json = _IS_JSON.get(name.lower().rpartition(".")[2], text.lstrip()[:1] in "{[")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    suite = _suite(json_documents(text) if is_json else iter(yaml_documents(text)))
+        text = text_of(data)
+        is_json = _IS_JSON.get(name.lower().rpartition(".")[2], text.lstrip()[:1] in "{[")
+        suite = _suite(json_documents(text) if is_json else iter(yaml_documents(text)))
+    except BadLine as bad:
+        raise BadCases(f"{bad.why}.", bad.number) from None
     if not suite.cases and not suite.results:
         raise BadCases(_("The file holds no cases."))
     return suite

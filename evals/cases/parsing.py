@@ -1,7 +1,5 @@
 """YAML and JSON Lines as plain data, each value with the line that it starts on."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,10 +10,10 @@ from django.utils.translation import gettext as _
 from accounts.errors import Refusal
 from tools.arguments import leaves
 from tools.documents import Loader, as_json_data, require_shallow_yaml
+from tools.json_lines import values_in
 
 Place = tuple[int | str, ...]
 _MAX_EXPANDED = 6_000_000
-_BLANKS = re.compile(r"[\s\ufeff]*")
 
 
 class BadCases(Refusal):
@@ -83,20 +81,7 @@ def yaml_documents(text: str) -> list[Document]:
 
 
 def json_documents(text: str) -> Iterator[Document]:
-    """One value after another, so a file of indented JSON reads as well as one of lines."""
-    decoder, at, counted, line = json.JSONDecoder(), 0, 0, 1
-    while (blanks := _BLANKS.match(text, at)) and (at := blanks.end()) < len(text):
-        line, counted = line + text.count("\n", counted, at), at
-        try:
-            value, at = decoder.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            # A line that is cut short is noticed only at the start of the next.
-            before = text[: error.pos].rstrip() if error.colno == 1 else text[: error.pos]
-            problem = _("This is not valid JSON: %(why)s.") % {"why": error.msg}
-            raise BadCases(problem, max(line, before.count("\n") + 1)) from None
-        except (RecursionError, ValueError) as error:
-            raise BadCases(_unreadable(error), line) from None
-        yield Document(_plain(value, line), line)
+    return (Document(_plain(value, line), line) for line, value in values_in(text))
 
 
 def _plain(value: Any, line: int) -> Any:

@@ -1,6 +1,7 @@
 """Operations as tools."""
 
 import json
+import time
 
 import pytest
 
@@ -383,3 +384,15 @@ def test_yaml_1_1s_words_keep_their_meaning_where_a_schema_takes_no_text():
 def test_a_file_that_cannot_be_read_names_the_cause(name, data, says):
     with pytest.raises(DefinitionError, match=says):
         parse_document(data, name)
+
+
+def test_a_small_document_that_stands_for_much_work_is_given_up(monkeypatch):
+    monkeypatch.setattr("tools.connectors.openapi.document.MAX_SECONDS", 0.2)
+    schemas = {f"S{n}": fields(**dict.fromkeys("abcdef", ref(f"S{n + 1}"))) for n in range(9)}
+    paths = {f"/{n}": {"post": body(ref("S0") | {"title": str(n)})} for n in range(3000)}
+    started = time.process_time()
+
+    with pytest.raises(DefinitionError, match="seconds to read"):
+        read({}, schemas=schemas | {"S9": TEXT}, paths=paths)
+
+    assert time.process_time() - started < 1

@@ -142,7 +142,7 @@ def test_replay_needs_no_set_up(handrail, tmp_path):
     messages = [{"role": "system", "content": "Like A3"}, {"role": "user", "content": "It is A1"}]
     messages += made("A1", '{"next": "A2"}') + made("A2", "Error: try A3") + made("A3", "{}")
     line = json.dumps({"id": "run", "messages": messages})
-    (tmp_path / "runs.jsonl").write_text(f"\ufeff{line}\r\n\r\n")
+    (tmp_path / "runs.jsonl").write_text(f"{line}\r\n\r\n", encoding="utf-16")
     (tmp_path / "c.yaml").write_text("tools:\n- {name: order.get, description: Get it.}")
 
     done = handrail("replay", "runs.jsonl", "--catalog", "c.yaml", "--json", **SERVERS)
@@ -155,3 +155,6 @@ def test_replay_needs_no_set_up(handrail, tmp_path):
     assert not (tmp_path / "data").exists()
     (tmp_path / "runs.jsonl").write_text(f"{line}\n{{")
     assert "line 2" in handrail("replay", "runs.jsonl", "--catalog", "c.yaml").stderr
+    (tmp_path / "runs.jsonl").write_text(line.replace("Like", "x" * 20_000_000))
+    refused = handrail("replay", "runs.jsonl", "--catalog", "c.yaml")
+    assert "line 1: it is longer than 20 MB" in refused.stderr

@@ -27,6 +27,7 @@ from tools.connectors.importing.carrying_out import import_live
 from tools.connectors.importing.of_files import planner_for
 from tools.documents import parse_document
 from tools.errors import DefinitionError
+from tools.json_lines import BadLine, lines_of
 
 SAMPLES = yaml.safe_load("""
 openapi:
@@ -128,14 +129,15 @@ def test_a_file_of_cases():
 def test_a_recording_and_a_line_to_route():
     catalog, judged = read_catalog(SAMPLES["catalog"], "a").as_catalog(), 0
     for _, data in files(SAMPLES["recording"]):
-        with suppress(DefinitionError):
-            for recording in read_recordings([data.decode(errors="replace")]):
+        with suppress(BadLine):
+            for recording in read_recordings(io.BytesIO(data)):
                 judged += len([call.as_json() for call in replay(recording, catalog)])
     assert judged > 10
     for _, data in files({"text": "Where is it?", "history": ["Hello"]}):
-        with suppress(ValueError):
-            text, history = read_request(data)
-            assert {type(words) for words in (text, *history)} == {str}
+        for line in lines_of(io.BytesIO(data), most_mb=1):
+            with suppress(BadLine):
+                text, history = read_request(line)
+                assert {type(words) for words in (text, *history)} == {str}
 
 
 async def streamed(adapter, data, size):

@@ -9,7 +9,7 @@ from config.management.catalog_option import catalog_from
 from config.startup import stored_catalog
 from evals.replay import Replayed, read_recordings, replay
 from tools.catalog import Catalog
-from tools.errors import DefinitionError
+from tools.json_lines import BadLine
 
 
 class Command(BaseCommand):
@@ -25,13 +25,13 @@ class Command(BaseCommand):
         catalog = self._catalog(options["catalog"])
         total = blocked = 0
         try:
-            with file.open(encoding="utf-8-sig") as lines:
-                for recording in read_recordings(lines):
+            with file.open("rb") as stream:
+                for recording in read_recordings(stream):
                     for call in replay(recording, catalog):
                         total += 1
                         blocked += bool(call.verdict.error)
                         self._report(call, as_json=options["json"])
-        except (DefinitionError, OSError, UnicodeError) as error:
+        except (BadLine, OSError, UnicodeError) as error:
             raise CommandError(f"{file}: {error}") from None
         if not options["json"]:
             self.stdout.write(f"{blocked} of {total} calls were blocked.")

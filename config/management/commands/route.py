@@ -9,10 +9,11 @@ from django.core.management import BaseCommand, CommandError
 
 from accounts.roles import Role
 from agent.routing import router
-from agent.routing.lines import lines_of, read_request
+from agent.routing.lines import MAX_LINE_MB, read_request
 from agent.routing.replaying import Replayer
 from config.management.catalog_option import catalog_from
 from config.startup import stored_catalog
+from tools.json_lines import BadLine, lines_of
 
 
 class Command(BaseCommand):
@@ -39,12 +40,12 @@ class Command(BaseCommand):
         router.prepare(catalog)
         replayer = Replayer(catalog, role, runnable_only=False)
         bad = 0
-        for number, line in lines_of(sys.stdin.buffer):
+        for line in lines_of(sys.stdin.buffer, most_mb=MAX_LINE_MB):
             try:
                 request = read_request(line)
-            except ValueError as error:
+            except BadLine as error:
                 bad += 1
-                self.stderr.write(problem := f"Line {number}: {error}.")
+                self.stderr.write(problem := f"Line {error.number}: {error.why}.")
                 # Still a line out for each line in, so that the two can be zipped.
                 self._write({"error": problem})
             else:

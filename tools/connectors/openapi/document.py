@@ -13,12 +13,13 @@ from pydantic import ValidationError
 from tools.connectors.importing.offers import Offer, Source
 from tools.connectors.openapi.operations import Api, name_of, offer_for
 from tools.connectors.schemas.keywords import plain_text
-from tools.connectors.schemas.references import References, Unusable
+from tools.connectors.schemas.references import OutOfTime, References, Unusable
 from tools.connectors.specs import HEADER_NAME, SLOT
 from tools.errors import DefinitionError
 from tools.specs import explain
 
 MAX_OPERATIONS = 3000
+MAX_SECONDS = 60
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "query")
 # What reading a value of the wrong type raises. Anything in a document may be of any type.
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
@@ -30,13 +31,23 @@ def is_openapi(document: Any) -> bool:
 
 def read_openapi(document: dict[str, Any], name: str, path: Path | None = None) -> Source:
     """An operation that cannot be used is skipped with its reason."""
+    try:
+        return _read(document, name, References(document, path, MAX_SECONDS))
+    except OutOfTime:
+        raise DefinitionError(
+            _("%(name)s takes more than %(seconds)d seconds to read. Split it.")
+            % {"name": name, "seconds": MAX_SECONDS}
+        ) from None
+
+
+def _read(document: dict[str, Any], name: str, references: References) -> Source:
     version = str(document.get("openapi", document.get("swagger")))
     if version.partition(".")[0] not in ("2", "3"):
         raise DefinitionError(
             _("%(name)s is OpenAPI %(version)s. Only 2.0 and 3.x can be read.")
             % {"name": name, "version": version[:20]}
         )
-    references, info = References(document, path), _mapping(document.get("info"))
+    info = _mapping(document.get("info"))
     try:
         paths = references.follow(document.get("paths"))
     except Unusable as reason:

@@ -83,6 +83,7 @@ class Converter:
 
     def convert(self, node: Any, depth: int = 1) -> Schema:
         """`depth` is 1 for a parameter, and 0 for an object whose fields are the parameters."""
+        self.references.require_time()
         key, steps_before = (dumps(node), depth, self.detail), self._steps
         known = _too_much.setdefault(self.references, set())
         if key in known:
@@ -99,6 +100,7 @@ class Converter:
         return schema
 
     def _node(self, node: Any, depth: int, within: tuple[str, ...], nesting: int) -> Schema:
+        self.references.require_time()
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise _TooMuch

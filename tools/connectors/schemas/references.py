@@ -1,5 +1,7 @@
 """Following `$ref`: within a document, and to files beside it. Nothing is ever fetched."""
 
+import math
+import time
 from contextlib import suppress
 from functools import cached_property
 from os.path import normpath
@@ -20,15 +22,26 @@ class Unusable(Exception):
     """Why an operation, or a part of one, cannot be used."""
 
 
+class OutOfTime(Exception):
+    """The whole document is given up, so nothing that skips a part of it may catch this."""
+
+
 class References:
-    def __init__(self, document: Any, path: Path | None = None) -> None:
+    def __init__(self, document: Any, path: Path | None = None, seconds: float = math.inf) -> None:
         """Without the document's `path`, as for an upload, no other file can be named."""
         self._folder = path.absolute().parent.resolve() if path else None
         self._documents: dict[str, Any] = {"": document} | ({path.name: document} if path else {})
         self._anchors: dict[str, dict[str, Any]] = {}
+        self._deadline = time.monotonic() + seconds
+
+    def require_time(self) -> None:
+        """References let a small document stand for hours of work."""
+        if time.monotonic() > self._deadline:
+            raise OutOfTime
 
     def follow(self, node: Any) -> Any:
         """What an object stands for. Keys beside a reference win over those of its target."""
+        self.require_time()
         for _hop in range(_MAX_HOPS):
             if not (isinstance(node, dict) and isinstance(node.get("$ref"), str)):
                 return node
@@ -38,6 +51,7 @@ class References:
         raise Unusable(_("its references go in a circle"))
 
     def target(self, reference: str) -> Any:
+        self.require_time()
         file, _hash, pointer = reference.partition("#")
         is_named = file and file in self._identified
         node = self._identified[file] if is_named else self._document(file)
