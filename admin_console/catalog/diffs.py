@@ -1,20 +1,18 @@
-"""Differences laid out for reading: by word in a text, by item in a list, by place in a schema."""
+"""Differences laid out for reading: by word in a text, by item in a list, by row in a schema."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from admin_console.catalog import labels
 from admin_console.catalog.addresses import editor_url, written
+from admin_console.catalog.outlines import Row, in_words, outline
 from tools.editing.differences import Difference
 from tools.layers import Fields
 
-_TOKEN = re.compile(r"[A-Za-z0-9_]+\s?|.", re.DOTALL)
+_TOKEN = re.compile(r"[A-Za-z0-9_]+ ?|.", re.DOTALL)
 # Matching is quadratic, so two long texts that differ throughout are shown whole.
 _MOST_PAIRS = 250_000
 _LONG_LIST = 12
@@ -39,7 +37,7 @@ def shown(found: Difference) -> dict[str, Any]:
         "what": found.what,
         "url": editor_url(key),
         "authors": found.authors,
-        "lines": lines_of(fields, whole=found.what != "changed"),
+        "lines": lines_of(fields),
     }
 
 
@@ -48,24 +46,30 @@ def between(before: Fields, after: Fields) -> list[Line]:
     return lines_of({name: (before.get(name), value) for name, value in after.items()})
 
 
-def lines_of(fields: dict[str, tuple[Any, Any]], *, whole: bool = False) -> list[Line]:
-    return [
-        Line(labels.place_label(place), _pieces(_text(name, old), _text(name, new)))
-        for name, (before, after) in fields.items()
-        for place, old, new in ([(name, before, after)] if whole else _places(name, before, after))
-    ]
+def lines_of(fields: dict[str, tuple[Any, Any]]) -> list[Line]:
+    return [line for name, sides in fields.items() for line in _lines(name, *sides)]
 
 
-def _places(place: str, before: Any, after: Any) -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(before, dict) and isinstance(after, dict):
-        for key in {**before, **after}:
-            yield from _places(f"{place}.{key}", before.get(key), after.get(key))
-    elif _is_long(before) and _is_long(after):
+def _lines(field: str, before: Any, after: Any) -> Iterator[Line]:
+    label = labels.place_label(field)
+    if isinstance(before, dict) or isinstance(after, dict):
+        old, new = (outline(field, side) if side else {} for side in (before, after))
+        for path in {**new, **old}:
+            if (was := old.get(path)) != (now := new.get(path)):
+                yield Line(" / ".join([label, *map(str.strip, path)]), _of_rows(was, now))
+        return
+    if _is_long(before) and _is_long(after):
         left = [item for item in before if item not in after]
-        came = [item for item in after if item not in before]
-        yield from [(place, left, came)] if left or came else ()
-    elif before != after:
-        yield place, before, after
+        before, after = left, [item for item in after if item not in before]
+    if before != after:
+        yield Line(label, _pieces(_text(field, before), _text(field, after)))
+
+
+def _of_rows(was: Row | None, now: Row | None) -> list[Piece]:
+    texts = [row.text if row else "" for row in (was, now)]
+    if was and now and was.text == now.text:
+        texts = [was.exact, now.exact]
+    return _pieces(*(_TOKEN.findall(text) for text in texts))
 
 
 def _is_long(value: Any) -> bool:
@@ -77,8 +81,6 @@ def _text(field: str, value: Any) -> list[str]:
     """A value as the tokens that a diff compares."""
     if value is None:
         return []
-    if isinstance(value, bool):
-        return [_("Yes") if value else _("No")]
     if isinstance(value, list):
         return [f"{_item(field, item)}\n" for item in value]
     if isinstance(value, str):
@@ -91,9 +93,7 @@ def _item(field: str, value: Any) -> str:
     if field == "raises":
         condition = f"{value['argument']} {labels.COMPARISONS[value['when']]} {value['value']}"
         return f"{condition.strip()} → {labels.LEVELS[value['level']]}. {value['reason']}".strip()
-    if isinstance(value, float):
-        return str(value).removesuffix(".0")
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return in_words(value)
 
 
 def _pieces(old: list[str], new: list[str]) -> list[Piece]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from tools.schema import GROUNDED
 from tools.specs import Audience, Identity, Kind, Permission
 
 FIELDS: dict[str, Any] = {
@@ -75,6 +76,63 @@ COMPARISONS = {
     "=": _("is"),
     "!=": _("is not"),
     "given": _("is given"),
+}
+TYPES = {
+    "string": _("text"),
+    "integer": _("whole number"),
+    "number": _("number"),
+    "boolean": _("yes or no"),
+    "array": _("list"),
+    "object": _("group"),
+}
+KEYWORDS = {
+    "title": _("Label on the card"),
+    "enum": _("Allowed values"),
+    "format": _("Format"),
+    "pattern": _("Pattern"),
+    "minimum": _("Minimum"),
+    "maximum": _("Maximum"),
+    "minLength": _("Shortest"),
+    "maxLength": _("Longest"),
+    "exclusiveMinimum": _("Above"),
+    "exclusiveMaximum": _("Below"),
+    "multipleOf": _("In steps of"),
+    "minItems": _("Fewest items"),
+    "maxItems": _("Most items"),
+    "default": _("Default"),
+    "const": _("Always"),
+    "required": _("Required"),
+    "additionalProperties": _("Other fields allowed"),
+    "anyOf": _("choice"),
+    "oneOf": _("exclusive choice"),
+    "allOf": _("part"),
+    "$ref": _("Same as"),
+    GROUNDED: _("Must come from the customer or a result"),
+}
+PLACES = {
+    "": _("The usual place"),
+    "path": _("The path"),
+    "query": _("The query"),
+    "body": _("A field of the body"),
+    "whole_body": _("The whole body"),
+    "header": _("A header"),
+    "cookie": _("A cookie"),
+}
+CONNECTOR = {
+    "kind": _("Protocol"),
+    "connection": _("Name"),
+    "method": _("Method"),
+    "path": _("Path"),
+    "tool": _("Name on the server"),
+    "content_type": _("Body"),
+    "headers": _("Fixed headers"),
+    "arguments": _("Goes in"),
+    "name": _("Sent as, if not its name"),
+    "keep": _("Fields to keep"),
+    "as_customer": _("Says who the customer is"),
+    "trust_status": _("Goes by the status alone"),
+    "details": _("Details on the card"),
+    "origin": _("Imported from"),
 }
 UNGROUNDED = {"block": _("Block the call"), "confirm": _("Ask the customer to check it")}
 VALUES: dict[str, dict[Any, Any]] = {

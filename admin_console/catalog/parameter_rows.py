@@ -12,20 +12,13 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from admin_console.catalog.fields import Flag, Line, Lines, Text, is_untouched
+from admin_console.catalog.labels import KEYWORDS, TYPES
 from tools.identifiers import looks_like_identifier
 from tools.schema import GROUNDED, Schema
 
 # A form may have 1,000 fields in all.
 MOST_ROWS = 40
 
-_TYPES = {
-    "string": _("text"),
-    "integer": _("whole number"),
-    "number": _("number"),
-    "boolean": _("yes or no"),
-    "array": _("list"),
-    "object": _("group"),
-}
 _FORMATS = {
     "": _("Any text"),
     "date": _("Date"),
@@ -76,18 +69,18 @@ def parameters_of(schema: Schema) -> list[Parameter]:
 class RowForm(forms.Form):
     description = Text(_("Description"), rows=2)
     required = Flag(_("Required"))
-    source = Flag(_("Must come from the customer or a result"))
-    title = Line(_("Label on the card"))
-    enum = Lines(_("Allowed values"), _("One on each line. Empty allows any."), 2)
-    format = forms.ChoiceField(label=_("Format"), required=False)
-    pattern = Line(_("Pattern"), _("A regular expression."), strip=False)
-    minimum = forms.FloatField(label=_("Minimum"), required=False)
-    maximum = forms.FloatField(label=_("Maximum"), required=False)
+    source = Flag(KEYWORDS[GROUNDED])
+    title = Line(KEYWORDS["title"])
+    enum = Lines(KEYWORDS["enum"], _("One on each line. Empty allows any."), 2)
+    format = forms.ChoiceField(label=KEYWORDS["format"], required=False)
+    pattern = Line(KEYWORDS["pattern"], _("A regular expression."), strip=False)
+    minimum = forms.FloatField(label=KEYWORDS["minimum"], required=False)
+    maximum = forms.FloatField(label=KEYWORDS["maximum"], required=False)
     minLength = forms.IntegerField(
-        label=_("Shortest"), required=False, min_value=0, max_value=2**63 - 1
+        label=KEYWORDS["minLength"], required=False, min_value=0, max_value=2**63 - 1
     )
     maxLength = forms.IntegerField(
-        label=_("Longest"), required=False, min_value=0, max_value=2**63 - 1
+        label=KEYWORDS["maxLength"], required=False, min_value=0, max_value=2**63 - 1
     )
 
     def __init__(self, data: QueryDict | None, index: int, row: Parameter, code: Parameter | None):
@@ -113,7 +106,7 @@ class RowForm(forms.Form):
     @property
     def type_names(self) -> list[Any]:
         kinds = dict.fromkeys((_type_of(self.row.own), self.kind))
-        return [_TYPES[kind] for kind in kinds if kind in _TYPES]
+        return [TYPES[kind] for kind in kinds if kind in TYPES]
 
     @property
     def limits(self) -> list[forms.BoundField]:

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from admin_console.catalog.labels import PLACES
 from admin_console.connectors.connection_form import IDENTITIES
 from tools.connectors.specs import SLOT, HttpConnector
 from tools.layers import Fields
@@ -19,15 +20,6 @@ _TYPES: dict[str, tuple[Any, Schema]] = {
     "array": (_("List"), {"type": "array", "items": {"type": "string"}}),
     "object": (_("Object"), {"type": "object"}),
     "other": (_("Other"), {}),
-}
-PLACES = {
-    "": _("The usual place"),
-    "path": _("The path"),
-    "query": _("The query"),
-    "body": _("A field of the body"),
-    "whole_body": _("The whole body"),
-    "header": _("A header"),
-    "cookie": _("A cookie"),
 }
 _SUPPLIERS: dict[str, Any] = {
     "": _("The model"),

@@ -1,6 +1,8 @@
 """The catalog's pages, in process, with their forms sent as a browser would send them."""
 
+import html
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -392,3 +394,50 @@ def test_the_number_of_queries_does_not_grow_with_the_catalog(ada):
         return len(made)
 
     assert queries(3) == queries(60)
+
+
+def reviewed(client):
+    """Each row of the review page, with [-removed-] and {+added+} text marked."""
+    marks = {"<del>": "[-", "</del>": "-]", "<ins>": "{+", "</ins>": "+}"}
+    page = re.sub("|".join(marks), lambda tag: marks[tag[0]], client.get(REVIEW).text)
+    rows = re.findall(r'<dt>(.*?)</dt><dd class="diff"[^>]*>(.*?)</dd>', page, re.DOTALL)
+    return {html.unescape(label): html.unescape(text) for label, text in rows}
+
+
+def test_a_new_tools_schema_and_request_are_reviewed_in_words(ada):
+    request = {"connection": "shop", "method": "POST", "path": "/refunds", "headers": {"V": "2"}}
+    request["arguments"] = {"amount": {"to": "query", "name": "sum"}}
+    fields = {"permission": "admin", "parameters": SCHEMA, "connector": request}
+    drafts.stage(entries={(Kind.TOOL, "new"): fields | {"inject": {"by": "user.id"}}}, actor=None)
+
+    rows = reviewed(ada)
+
+    assert {
+        "Parameters / amount": "{+number, required\nMaximum: 500\nIn steps of: 0.01+}",
+        "Parameters / reason": "{+text / null\nDefault: null+}",
+        "Parameters / items / each item / sku": "{+text\nAllowed values: “a,b”+}",
+        "Connection / Path": "{+/refunds+}",
+        "Connection / Fixed headers / V": "{+2+}",
+        "Connection / Goes in / amount": "{+The query\nSent as, if not its name: sum+}",
+        "Arguments that the server supplies / by": "{+The user's number in Handrail+}",
+    }.items() <= rows.items()
+    assert not any('"' in text for text in rows.values())
+
+
+def test_every_change_to_a_schema_is_shown_and_nothing_else(ada):
+    def draft(required, **properties):
+        schema = {"type": "object", "properties": properties, "required": required}
+        return {(Kind.TOOL, "new"): {"permission": "admin", "parameters": schema}}
+
+    same, text = {"type": "boolean"}, {"type": "string"}
+    drafts.make_live(entries=draft([], a=same, b={"maximum": 5}, c={"const": 1}, d=text, e=text))
+    edited = draft(["d"], a=same, b={"maximum": 50}, c={"const": "1"}, d=text, f={"not": text})
+    drafts.stage(entries=edited, actor=None)
+
+    assert reviewed(ada) == {
+        "Parameters / b": "Maximum: [-5-]{+50+}",
+        "Parameters / c": '{"const": {+"+}1{+"+}}',
+        "Parameters / d": "text{+, required+}",
+        "Parameters / e": "[-text-]",
+        "Parameters / f": "{+not: type: string+}",
+    }
