@@ -50,7 +50,7 @@ def tie_examples(conversation_ids: Collection[UUID]) -> None:
     stored = _stored()
     going = Conversation.objects.filter(pk__in=conversation_ids).exclude(owner__role=Role.VISITOR)
     for owner, key in _recognised(going, stored):
-        BorrowedExample.objects.get_or_create(customer_id=owner, text=stored[key][1])
+        BorrowedExample.tie(owner, stored[key][1])
 
 
 def _strike(keys: set[str]) -> None:

@@ -53,11 +53,10 @@ def add_example(*, key: Key, text: str, actor: User, conversation_id: UUID | Non
             drafts.save(key=key, fields={"examples": [*examples, text]}, actor=actor)
     if source is None:
         return Added(text, is_tied=False)
-    tie = {"customer_id": source.owner_id, "text": text}
     # A customer who repeats an example, as by clicking a suggestion, does not make it theirs.
     if not _has_example(pending.catalog, text) and _is_mostly_from(source, text):
-        BorrowedExample.objects.get_or_create(**tie)
-    return Added(text, is_tied=BorrowedExample.objects.filter(**tie).exists())
+        BorrowedExample.tie(source.owner_id, text)
+    return Added(text, is_tied=source.owner.borrowed_examples.filter(text=text).exists())
 
 
 def drafted_fields(pending: Pending, key: Key) -> Fields:

@@ -37,3 +37,9 @@ class BorrowedExample(models.Model):
     customer = models.ForeignKey(User, models.CASCADE, "borrowed_examples")
     text = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
+
+    @classmethod
+    def tie(cls, customer_id: int, text: str) -> None:
+        # Not `get_or_create`, which would fail for good once two processes had both made one.
+        if not cls.objects.filter(customer_id=customer_id, text=text).exists():
+            cls.objects.create(customer_id=customer_id, text=text)

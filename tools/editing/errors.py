@@ -16,6 +16,9 @@ class Unfit(Refusal):
         lines = (f"{field}: {' '.join(found)}" for field, found in self.problems.items())
         super().__init__("unfit_edit", " ".join(lines))
 
+    def by_field(self) -> dict[str, list[str]]:
+        return self.problems
+
 
 class EditClash(Conflict):
     """Someone else changed the same fields meanwhile. `theirs` holds what they now say.

@@ -65,7 +65,8 @@ def _copies() -> Iterator[tuple[QuerySet[Any], str, str]]:
 
 
 def _with_examples(rows: QuerySet[Any], column: str) -> QuerySet[Any]:
-    return rows.alias(text=Cast(column, TextField())).filter(text__contains='"examples":["')
+    rows = rows.alias(text=Cast(column, TextField()))
+    return rows.filter(text__contains='"examples":["')
 
 
 def _lists_in(value: Any) -> Iterator[list[str]]:
