@@ -8,6 +8,10 @@ class Refusal(Exception):
         self.code = code
         self.message = message
 
+    def by_field(self) -> dict[str, list[str]]:
+        """Its sentences, by the input that each is about. A code may be an input's name."""
+        return {self.code: [self.message]}
+
 
 class Forbidden(Refusal):
     status = 403

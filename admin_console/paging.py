@@ -1,7 +1,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
+
+from conversations.inbox import PAGE, Queue
 
 
 class Paged(BaseModel):
@@ -12,7 +15,17 @@ class Paged(BaseModel):
     def part(self, size: int) -> slice:
         return slice((self.page - 1) * size, self.page * size)
 
-    def of(self, rows: Sequence[Any], size: int) -> dict[str, Any]:
+    def of(self, rows: Sequence[Any] | QuerySet[Any], size: int = PAGE) -> dict[str, Any]:
         """The context that `staff/_pager.html` needs, and the page's `rows`."""
         part = self.part(size)
-        return {"asked": self, "rows": rows[part], "more": len(rows) > part.stop}
+        found = list(rows[part.start : part.stop + 1])
+        return {"asked": self, "rows": found[:size], "more": len(found) > size}
+
+
+class Listing(Paged):
+    queue: Queue = Queue.WAITING
+    search: str = ""
+
+    @property
+    def rows(self) -> slice:
+        return self.part(PAGE)

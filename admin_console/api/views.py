@@ -11,29 +11,20 @@ from rest_framework.response import Response
 from accounts.errors import Refusal
 from accounts.models import AuditEntry
 from accounts.permissions import require_admin, require_operator, require_staff
-from admin_console.paging import Paged
+from admin_console.paging import Listing
 from agent import handoff, operating
 from agent.brief import brief_of, staff_thread
 from approvals.queues import waiting_calls
 from approvals.settling import settle_call
 from chat import inputs
 from chat.api.access import actor
-from conversations.inbox import PAGE, Queue, earlier_conversations, inbox_page
+from conversations.inbox import PAGE, earlier_conversations, inbox_page
 from conversations.models import Conversation
 from conversations.reading import get_conversation
 from insights.calls import detail, search
 from insights.calls.filters import CallFilter
 from tools.models import CallState, ToolCall
 from tools.traces import trace_of
-
-
-class Listing(Paged):
-    queue: Queue = Queue.WAITING
-    search: str = ""
-
-    @property
-    def rows(self) -> slice:
-        return self.part(PAGE)
 
 
 class Paging(BaseModel):

@@ -14,6 +14,7 @@ from admin_console.catalog.addresses import editor_url, written
 from admin_console.catalog.forms import EntryForm
 from admin_console.catalog.labels import place_label
 from admin_console.pages.frame import admin_member, console_page, flash
+from chat.pages.refusals import show_refusal
 from tools.editing import drafts
 from tools.editing.checking import problems_of
 from tools.editing.differences import fields_of
@@ -53,14 +54,12 @@ class Editor:
         key = self.key if seen else (self.key[0], edits["name"])
         try:
             drafts.save(key=key, fields=edits, actor=admin_member(self.request), seen=seen)
-        except Unfit as unfit:
-            self.form.refuse(unfit.problems)
         except EditClash as clash:
             current = Pending.load().fields(key) or {}
             self.clash = diffs.between(seen, clash.theirs)
             self.form = self._form(seen=current, shown=current | clash.ours)
-        except NotFound as gone:
-            self.form.add_error(None, gone.message)
+        except (NotFound, Unfit) as refusal:
+            show_refusal(self.form, refusal)
         else:
             return self._saved(key)
         return None

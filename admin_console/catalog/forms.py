@@ -42,10 +42,6 @@ class EntryForm(forms.Form):
             and not (self.seen and is_untouched(self.fields[name], self.seen.get(name), value))
         }
 
-    def refuse(self, problems: dict[str, list[str]]) -> None:
-        for name, sentences in problems.items():
-            self.add_error(name if name in self.fields else None, sentences)
-
     def problems(self) -> list[tuple[Any, str]]:
         """Each error with its field's label, for a summary."""
         return [

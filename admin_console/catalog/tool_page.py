@@ -9,7 +9,6 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from accounts.errors import NotFound
 from admin_console.catalog.editor import Editor
 from admin_console.catalog.fields import indented
 from admin_console.catalog.labels import place_label
@@ -17,13 +16,14 @@ from admin_console.catalog.tool_form import ToolForm
 from admin_console.catalog.tool_list import scenes_by_tool
 from admin_console.pages.frame import admin_member, flash
 from chat.pages.access import form_page
+from chat.pages.refusals import refusals_in, show_refusal
 from evals.publishing import checked_afterwards
 from tools import lint
 from tools.breakers import open_breakers
 from tools.catalog import Catalog, Tool
 from tools.catalog_store import current_state
 from tools.editing import drafts, switches
-from tools.editing.errors import EditClash, Unfit
+from tools.editing.errors import Unfit
 from tools.lint.words import length
 from tools.specs import Kind, ToolSpec
 
@@ -62,15 +62,11 @@ def preview(request: HttpRequest, tool_name: str) -> HttpResponse:
     editor = Editor(request, ToolForm, (Kind.TOOL, tool_name))
     form, context = editor.form, {}
     if form.is_valid():
-        try:
+        with refusals_in(form):
             after, problems = drafts.attempt(editor.pending, editor.key, form.edits(), form.seen)
-            form.refuse(Unfit(problems).problems)
+            show_refusal(form, Unfit(problems))
             if "parameters" not in form.errors:
                 context = _preview(after.catalog.tools[tool_name], editor.pending.catalog)
-        except Unfit as unfit:
-            form.refuse(unfit.problems)
-        except (EditClash, NotFound) as refusal:
-            form.add_error(None, refusal.message)
     return render(request, "console/catalog/_preview.html", context | {"faults": form.problems()})
 
 

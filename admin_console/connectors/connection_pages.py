@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts.errors import Conflict, Refusal, Unavailable
+from accounts.errors import Conflict, Unavailable
 from admin_console.connectors.connection_form import ConnectionForm
-from admin_console.connectors.refusals import show_on
 from admin_console.pages.frame import admin_member, console_page, flash
 from chat.pages.access import form_page, signs_in_first
+from chat.pages.refusals import refusals_in
 from tools.connectors import connections
 from tools.connectors.mcp.watching import draft_changes
 from tools.connectors.models import Connection
@@ -44,16 +44,13 @@ def edit(request: HttpRequest, connection_name: str = "") -> HttpResponse:
     connection = connections.connection_called(connection_name) if connection_name else fresh
     form, made_secret = ConnectionForm(request.POST or None, connection), ""
     if form.is_valid():
-        try:
+        with refusals_in(form):
             connection = connections.save_connection(
                 name=connection_name or form.cleaned_data["name"],
                 fields=form.changes(),
                 actor=actor,
                 new=not connection_name,
             )
-        except Refusal as refusal:
-            show_on(form, refusal)
-        else:
             flash(request, _("Saved. It applies from the next call."))
             if not form.made_secret:
                 return redirect("connectors:connection", connection.name)

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from accounts.errors import NotFound, Refusal
 from admin_console.connectors.connection_pages import SECTION
-from admin_console.connectors.refusals import show_on
 from admin_console.connectors.tool_form import ToolForm
 from admin_console.pages.frame import admin_member, console_page, flash
 from chat.pages.access import form_page, signs_in_first
+from chat.pages.refusals import refusals_in, show_refusal
 from tools.catalog import Tool
 from tools.connectors.authoring import save_tool, try_out
 from tools.connectors.connections import all_connections
@@ -56,7 +56,7 @@ def edit(request: HttpRequest, connector_tool: str = "") -> HttpResponse:
             form.add_error(None, f"{clash.message} {_('Save again to replace their change.')}")
             seen = ToolSpec(**seen.model_dump() | clash.theirs)
         except Refusal as refusal:
-            show_on(form, refusal)
+            show_refusal(form, refusal)
         else:
             flash(request, _("Saved as a draft. It is not live until you publish."))
             return redirect("connectors:edit", name)
@@ -80,16 +80,13 @@ def _test(request: HttpRequest, form: ToolForm) -> HttpResponse:
         form.fields[name].required = False
     if form.is_valid():
         name = form.cleaned_data.get("name") or form.seen.name
-        try:
+        with refusals_in(form):
             trial = try_out(
                 spec=ToolSpec(**form.seen.model_dump() | form.tool_fields() | {"name": name}),
                 arguments=request.POST.get("arguments", ""),
                 customer=request.POST.get("customer", "").strip()[:255],
                 actor=admin_member(request),
             )
-        except Refusal as refusal:
-            show_on(form, refusal)
-        else:
             result = parse(trial.result)
             shown = (
                 result

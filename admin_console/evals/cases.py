@@ -17,6 +17,7 @@ from admin_console.paging import Paged
 from chat.inputs import parse_query
 from chat.pages.access import form_page, signs_in_first
 from chat.pages.downloads import download
+from chat.pages.refusals import refusals_in, show_refusal
 from evals.cases import files, store
 from evals.cases.format import CaseKind
 from evals.cases.from_turns import case_from_turn
@@ -93,11 +94,8 @@ def new(request: HttpRequest) -> HttpResponse:
     else:
         form, kind = UnitForm(posted(request)), CaseKind.UNIT
     if form.is_valid():
-        try:
+        with refusals_in(form):
             row = store.add_case(case=form.case, actor=actor)
-        except Conflict as refusal:
-            form.add_error(None, refusal.message)
-        else:
             flash(request, _("The case is saved."))
             return redirect("evals:case", row.pk)
     return page(request, "new_case", {"form": form, "kind": kind, "kinds": CaseKind.choices})
@@ -114,7 +112,7 @@ def edit(request: HttpRequest, eval_case_id: int) -> HttpResponse:
         try:
             store.change_case(pk=row.pk, case=form.case, seen=seen, actor=actor, untie=untie)
         except Conflict as refusal:
-            form.add_error(None, refusal.message)
+            show_refusal(form, refusal)
             form.data = {**request.POST.dict(), "seen": row.revision}
         else:
             flash(request, _("The case is saved."))

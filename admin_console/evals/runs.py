@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import Field
 
-from accounts.errors import NotFound, Refusal
+from accounts.errors import NotFound
 from admin_console.evals.forms import RunForm
 from admin_console.evals.frame import PAGE_SIZE, page, posted
 from admin_console.pages.frame import admin_member
 from admin_console.paging import Paged
 from chat.inputs import parse_query
 from chat.pages.access import form_page, signs_in_first
+from chat.pages.refusals import refusals_in
 from evals.cases.files import as_yaml
 from evals.models import Purpose, Result, Run
 from evals.runs.estimates import estimate
@@ -60,10 +61,8 @@ def new(request: HttpRequest) -> HttpResponse:
         context = {"estimate": found, "form": form, "currency": settings.CURRENCY}
         return render(request, "console/evals/_estimate.html", context | {"is_replay": is_replay})
     if form.is_valid():
-        try:
+        with refusals_in(form):
             return redirect("evals:run", start_run(order=form.order, actor=actor).pk)
-        except Refusal as refusal:
-            form.add_error(None, refusal.message)
     return page(request, "new_run", {"form": form, "is_replay": is_replay})
 
 

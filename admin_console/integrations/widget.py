@@ -9,12 +9,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.errors import Conflict
 from accounts.roles import Role
 from admin_console.integrations.examples import script_tag, signing_examples
 from admin_console.integrations.forms import SiteForm
 from admin_console.pages.frame import admin_member, console_page, flash
 from chat.pages.access import form_page
+from chat.pages.refusals import refusals_in
 from chat.widget import sites
 from chat.widget.models import Site
 from chat.widget.origins import own_origin
@@ -32,7 +32,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     listed = Site.objects.annotate(
         customers=Count("members", filter=~Q(members__subject="")), seen_at=Max("members__seen_at")
     )
-    return _page(request, "sites", sites=listed.order_by("name", "pk"))
+    return _page(request, "sites", rows=listed.order_by("name", "pk"))
 
 
 @form_page
@@ -41,11 +41,8 @@ def add(request: HttpRequest) -> HttpResponse:
     actor = admin_member(request)
     form = SiteForm(request.POST or None, Site())
     if form.is_valid():
-        try:
+        with refusals_in(form):
             site = sites.add_site(choices=form.choices(), actor=actor)
-        except Conflict as refusal:
-            form.add_error(None, refusal.message)
-        else:
             return _show_secret(request, site)
     return _page(request, "new_site", form=form)
 

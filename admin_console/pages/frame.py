@@ -7,8 +7,8 @@ from django.shortcuts import render
 
 from accounts.models import User
 from accounts.permissions import require_admin, require_staff
-from admin_console.api.views import Listing
 from admin_console.pages.sidebar import sidebar_for
+from admin_console.paging import Listing
 from chat import inputs
 from chat.pages.access import signed_in
 

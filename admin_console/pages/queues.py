@@ -1,9 +1,8 @@
 """The approvers' two queues."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -14,10 +13,7 @@ from admin_console.pages.calls import shown_call
 from admin_console.pages.frame import listing_asked, staff_member, staff_page
 from approvals.decisions import require_second_person
 from approvals.queues import waiting_calls
-from conversations.inbox import PAGE
 from tools.models import CallState, ToolCall
-
-M = TypeVar("M", bound=Model)
 
 
 @require_safe
@@ -43,15 +39,9 @@ def unknown_cards(request: HttpRequest) -> HttpResponse:
     return render(request, "staff/queues/_unknown.html", _waiting(request, CallState.UNKNOWN))
 
 
-def _paged(request: HttpRequest, found: QuerySet[M]) -> dict[str, Any]:
-    asked = listing_asked(request)
-    rows = list(found[asked.rows.start : asked.rows.stop + 1])
-    return {"asked": asked, "rows": rows[:PAGE], "more": len(rows) > PAGE}
-
-
 def _waiting(request: HttpRequest, state: CallState) -> dict[str, Any]:
     user = staff_member(request)
-    page = _paged(request, waiting_calls(state, user))
+    page = listing_asked(request).of(waiting_calls(state, user))
     return page | {"rows": [_to_decide(call, user) for call in page["rows"]]}
 
 

@@ -37,8 +37,8 @@ def listing(request: HttpRequest) -> HttpResponse:
         row for row in _specs(Pending.load().catalog).items() if search in row[0].name.casefold()
     ]
     found.sort(key=lambda row: len(row[1].examples) + len(row[1].model_examples))
-    context = {"rows": found[asked.rows], "asked": asked, "more": len(found) > asked.rows.stop}
-    context["any_bare"] = any(not (s.examples or s.model_examples) for _, s in found[asked.rows])
+    context = asked.of(found)
+    context["any_bare"] = any(not (s.examples or s.model_examples) for _, s in context["rows"])
     return console_page(request, "console/routing/examples.html", SECTION, context)
 
 

@@ -24,13 +24,9 @@ _MOST_CONFUSIONS = 100
 @login_required
 @require_safe
 def misses(request: HttpRequest) -> HttpResponse:
-    found, asked = recent_misses(actor=admin_member(request)), listing_asked(request)
-    catalog = current_catalog()
-    context = {
-        "misses": [(miss, _wanted(miss, catalog)) for miss in found[asked.rows]],
-        "asked": asked,
-        "more": found[asked.rows.stop :].exists(),
-    }
+    found, catalog = recent_misses(actor=admin_member(request)), current_catalog()
+    context = listing_asked(request).of(found)
+    context["misses"] = [(miss, _wanted(miss, catalog)) for miss in context["rows"]]
     return console_page(request, "console/routing/misses.html", SECTION, context)
 
 

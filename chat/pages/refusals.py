@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.forms import BaseForm
+from django.forms import BaseForm, ValidationError
 
 from accounts.errors import Refusal
 
 
 @contextmanager
 def refusals_in(form: BaseForm) -> Iterator[None]:
-    """A refusal whose code is a field's name is shown at that field."""
     try:
         yield
     except Refusal as refusal:
-        form.add_error(refusal.code if refusal.code in form.fields else None, refusal.message)
-        vars(form)["refused_with"] = refusal.status
+        show_refusal(form, refusal)
+
+
+def show_refusal(form: BaseForm, refusal: Refusal) -> None:
+    """Beside the control that each sentence is about, where there is one."""
+    for name, sentences in refusal.by_field().items():
+        form.add_error(name if name in form.fields else None, ValidationError([*sentences]))
+    vars(form)["refused_with"] = refusal.status
 
 
 def status_of(form: BaseForm) -> int:

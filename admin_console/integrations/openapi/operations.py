@@ -14,6 +14,7 @@ from admin_console.integrations.openapi.parameters import (
     from_call_filter,
     from_model,
 )
+from admin_console.paging import Listing
 from agent.model.status import ModelStatus
 from chat import inputs
 from chat.widget.api import SessionRequest
@@ -37,7 +38,7 @@ class Operation:
     needs_user: bool = True
 
 
-_PAGE = from_model(views.Listing, "page")
+_PAGE = from_model(Listing, "page")
 
 # fmt: off
 OPERATIONS: "dict[StrOrPromise, list[Operation]]" = {
@@ -84,7 +85,7 @@ OPERATIONS: "dict[StrOrPromise, list[Operation]]" = {
     ],
     _("Inbox"): [
         Operation("listInbox", "GET", "staff_api:inbox", _("List a queue"),
-            _("For staff. 50 a page."), answer=staff.Inbox, query=from_model(views.Listing)),
+            _("For staff. 50 a page."), answer=staff.Inbox, query=from_model(Listing)),
         Operation("getOverview", "GET", "staff_api:overview", _("Read a conversation as staff"),
             _("With its brief, notes and traces."), answer=staff.Overview),
         Operation("addNote", "POST", "staff_api:notes", _("Add a note for staff"),
