@@ -8,11 +8,13 @@ from unittest.mock import patch
 
 import psycopg
 from django.test import Client, override_settings
+from django.urls import get_resolver
 
 from accounts.models import User
 from benchmarks.console.pages import pages
 from benchmarks.console.seed import ADMIN
 from config.startup import prepare_database, settle_heap
+from tools.catalog_store import current_catalog
 
 REPEATS = 7
 _TOKEN = "a token for the benchmark"
@@ -25,6 +27,9 @@ def measure(only: str = "") -> None:
     client = Client(SERVER_NAME="localhost")
     client.force_login(User.objects.get(username=ADMIN))
     listed = [(pattern, address) for pattern, address in pages() if only in pattern]
+    # As `handrail serve` does before it listens.
+    get_resolver().check()
+    current_catalog()
     settle_heap()
     for pattern, address in listed:
         print(json.dumps({"page": pattern, **(_timed(client, address) if address else {})}))
