@@ -43,15 +43,23 @@ print(json.dumps(sorted(found)))
 _MORE_ROWS = """
 from django.utils import timezone
 from accounts.models import User
+from agent.routing.examples import add_example
 from agent.routing.models import Miss
 from chat.widget.models import Member
 from conversations.models import Conversation
 from evals.cases.from_turns import case_from_turn
+from tools.editing import drafts
+from tools.editing.pending import Pending
+from tools.specs import Kind
 chat = Conversation.objects.get(pk={chat!r})
 first = chat.messages.get(position=0)
 boss = User.objects.get(username="boss")
 case_from_turn(conversation_id=chat.pk, turn_id=first.turn_id, actor=boss)
 Miss.objects.create(conversation=chat, turn_id=first.turn_id, text=first.text, offered=[])
+example = dict(text="From now on, call me", actor=boss, conversation_id=chat.pk)
+add_example(key=(Kind.TOOL, "send_gift"), **example)
+drafts.publish(actor=boss, seen=Pending.load().digest)
+add_example(key=(Kind.TOOL, "pay_out"), **example)
 Member.objects.create(user=chat.owner, subject={word!r}).sessions.create(expires_at=timezone.now())
 """
 _AGE_AND_ENFORCE = """
@@ -162,6 +170,7 @@ def test_a_marker_is_exported_from_and_erased_in_every_table(site, model):
         *("accounts_outgoingnotice", "django_session", "tools_toolcall", "tools_storedresult"),
         *("conversations_conversation", "conversations_message", "conversations_logentry"),
         *("memory_memory", "routing_miss", "evals_storedcase", "widget_member"),
+        *("routing_borrowedexample", "tools_catalogentry", "tools_revision", "tools_draft"),
     }
 
     assert erase(site, person).status_code == 302
