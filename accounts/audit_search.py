@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts.models import AuditEntry, User
 from accounts.permissions import require_admin
-from storage.tables import execute
+from storage.statements import execute
 
 # DISTINCT would read the whole index. This steps from each action to the next.
 _ACTIONS = """

@@ -1,11 +1,14 @@
 """Rate limits, counted in the database so that every process shares them and restarts keep them."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from django.db import transaction
 
 from accounts.models import Counter
 from storage import rows
-from storage.tables import execute_unflushed
+from storage.statements import execute_all, execute_unflushed
 
 _SPEND = """
     INSERT INTO accounts_counter AS counter ("key", used, resets_at) VALUES (%s, %s, %s)
@@ -30,9 +33,20 @@ def spend(key: str, rate: Rate, amount: int = 1) -> int:
     return int(resets_at - now) if total > rate.count else 0
 
 
-def used(key: str) -> int:
-    counter = rows.first(Counter, key=key, resets_at__gt=int(time.time()))
-    return counter.used if counter else 0
+def add(amounts: Mapping[str, int], seconds: int) -> None:
+    """Count uses of several keys, all or none."""
+    now = int(time.time())
+    with transaction.atomic():
+        in_order = sorted(amounts.items())  # Or two processes might wait for each other.
+        execute_all([(_SPEND, [key, amount, now + seconds, now, now]) for key, amount in in_order])
+
+
+def usage(keys: list[str]) -> rows.Query[dict[str, int]]:
+    """Of the keys that have been used in their current window."""
+    if not keys:
+        return rows.known({})
+    counters = rows.query(Counter, key__in=keys, resets_at__gt=int(time.time()))
+    return counters.then(lambda found: {counter.key: counter.used for counter in found})
 
 
 def forget(key: str) -> None:

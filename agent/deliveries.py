@@ -16,6 +16,7 @@ from accounts.outbox import Topic
 from accounts.roles import Role
 from accounts.webhooks import send_webhook
 from conversations.models import Conversation
+from storage import rows
 from storage.threads import in_database
 from tools import running
 
@@ -33,6 +34,10 @@ _STAFF_TOPICS: dict[str, tuple[Role, str, str]] = {
     Topic.UNKNOWN: (Role.APPROVER, gettext_noop("An outcome needs checking"), "unknown/"),
     Topic.BREAKER: (Role.ADMIN, gettext_noop("A tool's service is down"), "inbox/"),
 }
+
+
+def any_notice_is_due() -> rows.Query[bool]:
+    return rows.exists(OutgoingNotice, due_at__lte=timezone.now())
 
 
 async def deliver_due() -> None:

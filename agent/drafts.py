@@ -16,7 +16,7 @@ class Drafter:
 
     def restart(self) -> None:
         self.message_id = uuid.uuid4()
-        self._shown = ""
+        self._id, self._shown = str(self.message_id), ""
 
     def show(self, text: str) -> None:
         if self._silent or self._shown.startswith(text):
@@ -25,4 +25,4 @@ class Drafter:
             self.restart()
         offset, self._shown = len(self._shown), text
         more = storable(text[offset:])
-        bus.publish(Delta(self._conversation_id, self._fence, str(self.message_id), offset, more))
+        bus.publish(Delta(self._conversation_id, self._fence, self._id, offset, more))

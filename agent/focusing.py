@@ -106,6 +106,8 @@ def _widen(lease: Lease, names: Iterable[str]) -> None:
     """Offer these too, in place of the other tools with the lowest scores."""
     focus, usable = lease.focus, usable_tools(lease.catalog, lease.user.role)
     wanted = [name for name in dict.fromkeys(names) if name in usable][: router.MAX_TOOLS]
+    if not wanted and not focus.found:
+        return
     new = [name for name in wanted if name not in focus.offered]
     by_score = sorted(focus.offered, key=lambda n: (n not in wanted, -focus.scores.get(n, 0)))
     staying = by_score[: router.MAX_TOOLS - len(new)]

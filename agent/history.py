@@ -39,13 +39,19 @@ class History:
     @classmethod
     def load(cls, conversation: Conversation, start: int, end: int) -> "History":
         """The messages from one position up to another."""
+        messages, calls = cls.queries(conversation, start, end)
+        return cls.of(messages.result(), calls.result(), conversation)
+
+    @staticmethod
+    def queries(
+        conversation: Conversation, start: int, end: int
+    ) -> tuple[rows.Query[list[Message]], rows.Query[list[ToolCall]]]:
         where: dict[str, Any] = {"conversation_id": conversation.id, "order_by": "position"}
-        messages = rows.select(Message, position__gte=start, position__lt=end, **where)
-        calls = []
-        if any(message.role in (Author.ASSISTANT, Author.OPERATOR) for message in messages):
-            where |= {"message_position__gte": start, "message_position__lt": end}
-            calls = rows.select(ToolCall, **where)
-        return cls.of(messages, calls, conversation)
+        messages = rows.query(Message, position__gte=start, position__lt=end, **where)
+        if end <= 1:  # A conversation does not begin with a call.
+            return messages, rows.known([])
+        where |= {"message_position__gte": start, "message_position__lt": end}
+        return messages, rows.query(ToolCall, **where)
 
     @classmethod
     def of(

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate, chain
 
 from django.conf import settings
@@ -21,7 +21,7 @@ from conversations.models import LEASE, Conversation, TurnState
 from storage import rows
 from tools.breakers import open_breakers
 from tools.catalog import Catalog, Tool
-from tools.catalog_store import catalog_at, current_state
+from tools.catalog_store import catalog_at, state_query
 from tools.gate import GateContext
 from tools.provenance import Source
 from tools.specs import SceneSpec
@@ -149,32 +149,32 @@ def take_lease(conversation_id: str, fence: int) -> Lease | None:
 
 def load_lease(conversation: Conversation) -> Lease:
     # No lock is needed to read: any change that matters raises the fence and voids the round.
-    user = rows.select(User, id=conversation.owner_id)[0]
-    state = current_state()
+    owner_id, is_first = conversation.owner_id, not conversation.rounds
+    users, state = rows.query(User, id=owner_id), state_query()
+    until = conversation.message_count
+    messages, calls = History.queries(conversation, conversation.history_from, until)
+    is_spent = spending.day_is_spent(owner_id) if is_first else rows.known(False)
+    memories = memories_of(owner_id, None if is_first else conversation.focus.get("recalled", []))
+    rows.together(users, state, messages, calls, is_spent, memories)
+    user, current = users.result()[0], state.result()
     return Lease(
         conversation,
         user,
-        catalog_at(state),
-        History.load(conversation, conversation.history_from, conversation.message_count),
+        catalog_at(current),
+        History.of(messages.result(), calls.result(), conversation),
         Archive(conversation),
-        open_breakers(state),
-        not conversation.rounds and spending.day_is_spent(user.pk),
-        memories_of(user) if not conversation.rounds or "recalled" in conversation.focus else (),
+        open_breakers(current),
+        is_spent.result(),
+        memories.result() if is_remembered(user) else (),
     )
 
 
 def extend_leases(held: Iterable[tuple[str, int]], by: timedelta) -> list[tuple[str, int]]:
     """Returns those that are no longer held."""
+    extend = partial(rows.update, Conversation, flushed=False, only=("id",))
     until = timezone.now() + by
     return [
         (conversation_id, fence)
         for conversation_id, fence in held
-        if not rows.update(Conversation, {"id": conversation_id, "fence": fence}, lease_until=until)
+        if not extend({"id": conversation_id, "fence": fence}, lease_until=until)
     ]
-
-
-def lapsed_leases() -> list[tuple[str, int]]:
-    lapsed = Conversation.objects.filter(
-        turn_state=TurnState.RUNNING, lease_until__lt=timezone.now()
-    )
-    return [(str(pk), fence) for pk, fence in lapsed.values_list("id", "fence")[:500]]

@@ -15,12 +15,13 @@ from django.utils.translation import gettext as _
 from accounts import limits
 from accounts.errors import TooMany
 from accounts.models import Role, User
+from storage.rows import Query
 from storage.threads import in_database
 
 if TYPE_CHECKING:
     from agent.lease import Lease
 
-_KEPT_FOR = limits.Rate(0, 2 * 86400)
+_KEPT_FOR = 2 * 86400
 _unstored: Counter[str] = Counter()
 
 
@@ -41,14 +42,20 @@ def count(lease: "Lease", tokens: int) -> None:
         _unstored.update(dict.fromkeys(_daily_limits(lease.user.pk), tokens))
 
 
-def day_is_spent(user_id: int) -> bool:
-    daily = _daily_limits(user_id).items()
-    return any(limits.used(key) + _unstored[key] >= limit for key, limit in daily)
+def day_is_spent(user_id: int) -> Query[bool]:
+    daily = _daily_limits(user_id)
+
+    def is_spent(stored: dict[str, int]) -> bool:
+        return any(stored.get(key, 0) + _unstored[key] >= limit for key, limit in daily.items())
+
+    return limits.usage(list(daily)).then(is_spent)
 
 
 async def store_counts() -> None:
-    for key, tokens in list(_unstored.items()):
-        await in_database(limits.spend, key, _KEPT_FOR, tokens)
+    if not (counts := _unstored.copy()):
+        return
+    await in_database(limits.add, counts, _KEPT_FOR)
+    for key, tokens in counts.items():
         _unstored[key] -= tokens
         if not _unstored[key]:
             del _unstored[key]

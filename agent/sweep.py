@@ -5,6 +5,7 @@ import itertools
 import logging
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.contrib.sessions.models import Session
@@ -12,11 +13,10 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from accounts import limits
-from agent.deliveries import deliver_due
+from agent.deliveries import any_notice_is_due, deliver_due
 from agent.handoff import requeue_abandoned
-from agent.lease import lapsed_leases
 from agent.memory.keeping import forget_expired
-from agent.memory.summaries import summarise_quiet_conversations
+from agent.memory.summaries import Summariser
 from agent.model.fallback import Models
 from agent.privacy import retention
 from agent.runner import Runner
@@ -24,8 +24,9 @@ from agent.spending import store_counts
 from approvals.decisions import expire
 from conversations.hub import hub
 from conversations.log import Log, locked
-from conversations.models import Conversation
-from storage.periodic import repeat
+from conversations.models import Conversation, Mode, TurnState
+from storage import rows
+from storage.periodic import Sign, Work, repeat, repeat_when_due
 from storage.threads import in_database
 from tools import lifecycle
 from tools.connectors.mcp.watching import watch_servers
@@ -48,16 +49,23 @@ _REPAIRS: dict[str, Callable[[Log, ToolCall], bool | None]] = {
 
 
 async def sweep_for_ever(runner: Runner, models: Models) -> None:
+    summariser = Summariser()
+    chores: dict[Sign, Work] = {
+        lambda: _lapsed_leases().then(bool): partial(_turns, runner),
+        lambda: _due_calls().then(bool): _calls,
+        any_notice_is_due: deliver_due,
+        lambda: rows.exists(Conversation, mode=Mode.OPERATOR): partial(
+            in_database, requeue_abandoned
+        ),
+        summariser.has_work: partial(in_database, summariser.catch_up),
+    }
     # Each part keeps its own time, so a backlog of calls cannot make a lease lapse.
     await asyncio.gather(
-        repeat(partial(_turns, runner), INTERVAL_SECONDS),
-        repeat(_calls, INTERVAL_SECONDS),
+        repeat(runner.renew_leases, INTERVAL_SECONDS),
+        repeat_when_due(chores, INTERVAL_SECONDS),
         repeat(_sockets, INTERVAL_SECONDS),
         repeat(models.refresh, INTERVAL_SECONDS),
         repeat(store_counts, INTERVAL_SECONDS),
-        repeat(deliver_due, INTERVAL_SECONDS),
-        repeat(partial(in_database, requeue_abandoned), INTERVAL_SECONDS),
-        repeat(partial(in_database, summarise_quiet_conversations), INTERVAL_SECONDS),
         repeat(retention.enforce, _TIDY_SECONDS),
         repeat(watch_servers, 60),
         repeat(_leftovers, _TIDY_SECONDS),
@@ -65,25 +73,30 @@ async def sweep_for_ever(runner: Runner, models: Models) -> None:
 
 
 async def _turns(runner: Runner) -> None:
-    await runner.renew_leases()
-    for conversation_id, fence in await in_database(lapsed_leases):
-        runner.notice(conversation_id, fence, runnable=True)
+    await runner.renew_leases()  # After an outage, our own are among the lapsed.
+    for lapsed in await in_database(lambda: _lapsed_leases().result()):
+        runner.notice(str(lapsed.id), lapsed.fence, runnable=True)
+
+
+def _lapsed_leases() -> rows.Query[list[Conversation]]:
+    lapsed: dict[str, Any] = {"turn_state": TurnState.RUNNING, "lease_until__lt": timezone.now()}
+    return rows.query(Conversation, only=("id", "fence"), limit=_BATCH, **lapsed)
 
 
 async def _calls() -> None:
-    for conversation_id, call_id in await in_database(_due_calls):
+    for call in await in_database(lambda: _due_calls().result()):
         try:
-            if await in_database(_repair_call, conversation_id, call_id):
-                dispatch(call_id)
+            if await in_database(_repair_call, call.conversation_id, call.id):
+                dispatch(call.id)
         except (InterfaceError, OperationalError):
             raise
         except Exception:  # One call that cannot be repaired must not hold up the rest.
-            logger.exception("Call %s could not be repaired.", call_id)
+            logger.exception("Call %s could not be repaired.", call.id)
 
 
-def _due_calls() -> list[tuple[UUID, UUID]]:
-    due = ToolCall.objects.filter(due_at__lt=timezone.now()).order_by("due_at")
-    return list(due.values_list("conversation_id", "id")[:_BATCH])
+def _due_calls() -> rows.Query[list[ToolCall]]:
+    only, now = ("id", "conversation_id"), timezone.now()
+    return rows.query(ToolCall, only=only, due_at__lt=now, order_by="due_at", limit=_BATCH)
 
 
 def _repair_call(conversation_id: UUID, call_id: UUID) -> bool:
@@ -102,13 +115,11 @@ async def _sockets() -> None:
     hub.forget_old_drafts()
     followed = iter(list(hub.followers))
     while batch := list(itertools.islice(followed, _BATCH)):
-        for conversation_id, seq in await in_database(_log_lengths, batch):
-            for follower in hub.followers.get(str(conversation_id), ()):
-                follower.expect(seq)
-
-
-def _log_lengths(conversation_ids: list[str]) -> list[tuple[UUID, int]]:
-    return list(Conversation.objects.filter(pk__in=conversation_ids).values_list("id", "seq"))
+        for stored in await in_database(
+            rows.select, Conversation, only=("id", "seq"), id__in=batch
+        ):
+            for follower in hub.followers.get(str(stored.id), ()):
+                follower.expect(stored.seq)
 
 
 async def _leftovers() -> None:

@@ -88,11 +88,12 @@ class BaseSocket(AsyncWebsocketConsumer):
         self.admitted = time.monotonic()
 
     async def _write(self) -> None:
+        send = self.base_send
         async with aclosing(self.frames()) as frames:
             async for frame in frames:
                 if time.monotonic() - self.admitted > _TRUST_SECONDS:
                     await in_database(self.admit)
-                await self.send(orjson.dumps(frame).decode())
+                await send({"type": "websocket.send", "text": orjson.dumps(frame).decode()})
 
     async def _watch(self) -> None:
         """A widget clears its screen when its session ends, so even a quiet socket is closed."""

@@ -1,15 +1,17 @@
 from celery import Celery
 from django.conf import settings
 
+from tools.dispatch import QUEUE
+
 # No Django fix-up: it would close the database connection around every task.
 app = Celery("handrail", include=["tools.executor", "evals.runs.worker"], fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    task_default_queue="handrail",
+    task_default_queue=QUEUE,
     task_ignore_result=True,
-    # These threads only claim. The executor keeps its own threads and deadlines.
+    # These threads only claim a retry or an eval. The executor keeps its own threads and deadlines.
     worker_pool="threads",
     worker_concurrency=2,
     worker_enable_remote_control=False,
@@ -25,6 +27,8 @@ else:
         # The sweep resends lost tasks from the database, so Redis need not track or retry them.
         "ack_emulation": False,
         "max_retries": 0,
+        "priority_steps": [0],
+        "polling_interval": 4,  # How long one wait for a task lasts. A task ends it at once.
         "socket_connect_timeout": 1,
         "socket_timeout": 5,
     }

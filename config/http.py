@@ -7,8 +7,8 @@ between threads twice for each middleware.
 import asyncio
 import io
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -21,6 +21,7 @@ from django.http import HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 
 from accounts.roles import Role
+from storage.pool import Pool
 from storage.threads import with_connection
 
 MAX_BODY_BYTES = 2**20
@@ -31,7 +32,7 @@ class Views(BaseHandler):
     def __init__(self) -> None:
         self.load_middleware()
         # Apart from the turns' threads, so that hashing passwords cannot hold up a stream.
-        self._threads = ThreadPoolExecutor(8, thread_name_prefix="view")
+        self._threads = Pool(8, "view")
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         body, more, limit = bytearray(), True, MAX_BODY_BYTES
@@ -74,8 +75,7 @@ class Views(BaseHandler):
             gone.cancel()
 
     async def _in_thread(self, work: Callable[..., Any], *arguments: Any) -> Any:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, with_connection, work, *arguments)
+        return await self._threads.run(partial(with_connection, work, *arguments))
 
     def _respond(self, scope: Any, body: bytearray, limit: int) -> Any:
         if len(body) > limit:

@@ -6,6 +6,7 @@ import signal
 import socket
 import time
 from contextlib import suppress
+from types import FrameType
 from typing import Any
 
 import uvicorn
@@ -41,6 +42,19 @@ def run_server(application: Any, listener: socket.socket, drain: int) -> None:
 
 
 class _Server(uvicorn.Server):
+    _signalled: asyncio.Future[None] | None = None
+
+    async def main_loop(self) -> None:
+        """Uvicorn's own wakes ten times a second, to see whether a signal has come."""
+        self._signalled = signalled = asyncio.get_running_loop().create_future()
+        while not await self.on_tick(0):
+            await asyncio.wait([signalled], timeout=1)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self._signalled:
+            self._signalled.get_loop().call_soon_threadsafe(self._signalled.cancel)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         health.stopping.set()
         closing = asyncio.create_task(self._close_port_early(sockets or []))

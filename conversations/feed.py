@@ -27,19 +27,20 @@ class Feed:
         self._buffer: deque[dict[str, Any]] = deque(maxlen=_BUFFER)
         self._draft_id = ""
         self._draft_sent = 0
-        self._news = asyncio.Event()
+        self._has_news = False
+        self._waiter: asyncio.Future[None] | None = None
 
     def offer(self, hint: Hint) -> None:
         if isinstance(hint, Change) and hint.events:
             self._buffer.extend(hint.events)
             self.expect(hint.events[-1]["seq"])
-        self._news.set()
+        self._wake()
 
     def expect(self, seq: int) -> None:
         """Note that the log reaches at least this far."""
         if seq > self._latest:
             self._latest = seq
-            self._news.set()
+            self._wake()
 
     def begin(self, seq: int) -> None:
         """Take the log's length, read after following began. A client cannot be ahead of it."""
@@ -48,15 +49,23 @@ class Feed:
         self.expect(seq)
 
     async def frames(self) -> AsyncGenerator[dict[str, Any]]:
+        loop = asyncio.get_running_loop()
         while True:
-            self._news.clear()
+            self._has_news = False
             while self._sent < self._latest:
                 for event in self._buffered() or await self._stored():
                     self._sent = event["seq"]
                     yield event
             if delta := self._delta():
                 yield delta
-            await self._news.wait()
+            if not self._has_news:
+                self._waiter = loop.create_future()
+                await self._waiter
+
+    def _wake(self) -> None:
+        self._has_news = True
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
 
     def _buffered(self) -> list[dict[str, Any]]:
         ready: list[dict[str, Any]] = []

@@ -29,6 +29,7 @@ from conversations.reading import NoConversation
 from storage import rows
 from storage.batch import Batch
 from storage.fields import storable
+from storage.statements import on_commit
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
@@ -44,6 +45,7 @@ class Log:
         self.batch = Batch()
         self.concerns_staff = conversation.mode != Mode.ASSISTANT
         self.after_commit: list[Callable[[], object]] = []
+        self.news_can_wait = False
         self._before = vars(conversation).copy()
         self._events: list[dict[str, Any]] = []
         self._read: dict[Model, Any] = {}
@@ -145,8 +147,7 @@ class Log:
         hint = Change(str(conversation.id), now["fence"], runnable and not leased, self._events)
         hint.for_staff = self.concerns_staff or conversation.mode != Mode.ASSISTANT
         held = copy.copy(conversation) if leased else None
-        for action in (lambda: bus.publish(hint, held), *self.after_commit):
-            transaction.on_commit(action, robust=True)
+        on_commit(lambda: bus.publish(hint, held, can_wait=self.news_can_wait), *self.after_commit)
         return True
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from storage.fields import JSONText
+from storage.quick import QuickModel
 
 LEASE = timedelta(seconds=10)
 
@@ -63,7 +64,7 @@ def index_of_person(field: str, table: str) -> models.Index:
     return models.Index(fields=[field], condition=named, name=f"{table}_{field}")
 
 
-class Conversation(models.Model):
+class Conversation(QuickModel):
     """A conversation and its latest turn.
 
     The turn is kept on this row, so two can never be live at once and the statement that locks
@@ -146,7 +147,7 @@ def part_of_conversation(related_name: str) -> "models.ForeignKey[Conversation, 
     )
 
 
-class Message(models.Model):
+class Message(QuickModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = part_of_conversation("messages")
     position = models.PositiveIntegerField()
@@ -192,7 +193,7 @@ class Handoff(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
-class LogEntry(models.Model):
+class LogEntry(QuickModel):
     """The numbered events of one change. They hold only what the customer may see."""
 
     pk = models.CompositePrimaryKey("conversation_id", "last_seq")

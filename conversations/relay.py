@@ -10,10 +10,9 @@ import orjson
 import redis
 import redis.asyncio
 from django.conf import settings
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from conversations.hints import Change, Delta, Hint
+from storage import redis_link
 
 logger = logging.getLogger(__name__)
 
@@ -85,10 +84,10 @@ class Relay:
             logger.exception("A hint could not be read.")
 
 
-def send_now(hint: Hint) -> None:
+def send_now(hints: list[Hint]) -> None:
     """From a worker or a command, which have no event loop."""
     try:
-        _client().publish(_channel(), _encode([hint]))
+        redis_link.command("PUBLISH", _channel(), _encode(hints))
     except redis.RedisError as error:
         logger.warning("A hint was not sent: %s", error)
 
@@ -98,13 +97,6 @@ def _encode(hints: list[Hint]) -> bytes:
 
 
 @cache
-def _client() -> redis.Redis:
-    return redis.Redis.from_url(
-        settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1, retry=Retry(NoBackoff(), 1)
-    )
-
-
-@cache
 def _channel() -> str:
     # Pub/sub ignores Redis's database number, and two sites may share a server.
-    return f"handrail.hints.{_client().get_connection_kwargs().get('db', 0)}"
+    return f"handrail.hints.{redis_link.database_number()}"

@@ -8,7 +8,8 @@ from typing import Any, cast
 from django.db import connection, transaction
 from django.db.models import CharField, Model
 
-from storage.tables import M, Table, execute, on_postgresql, table_of
+from storage.statements import execute, on_postgresql
+from storage.tables import M, Table, table_of
 
 Statement = tuple[str, list[Any]]
 

@@ -1,115 +1,131 @@
 """A model's table as hand-built SQL needs it: names, and conversions to and from the driver."""
 
-import itertools
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache, partial
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
-import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Model
+import orjson
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Model, TextChoices
+from django.db.models.base import ModelState
 
 from storage.fields import JSONText
+from storage.statements import on_postgresql
 
 M = TypeVar("M", bound=Model)
 
-_OPERATORS = {"": "=", "gt": ">", "gte": ">=", "lt": "<", "ne": "<>"}
+_OPERATORS = {"": "=", "gt": ">", "gte": ">=", "lt": "<", "lte": "<=", "ne": "<>"}
 
 
 class Table(Generic[M]):
-    def __init__(self, model: type[M]) -> None:
+    def __init__(self, model: type[M], only: tuple[str, ...] = ()) -> None:
+        """With `only`, its instances have those columns, and the ORM loads any other on demand."""
         self.model, self.name = model, f'"{model._meta.db_table}"'
         self.fields = {field.attname: field for field in model._meta.concrete_fields}
-        self.names = list(self.fields)
-        self.columns = ", ".join(f'"{field.column}"' for field in self.fields.values())
-        self.qualified = ", ".join(f'{self.name}."{f.column}"' for f in self.fields.values())
+        self.names = list(only or self.fields)
+        columns = [f'"{self.fields[name].column}"' for name in self.names]
+        self.columns = ", ".join(columns)
+        self.qualified = ", ".join(f"{self.name}.{column}" for column in columns)
+        self._values = itemgetter(*self.names)
         self._writers: dict[str, Callable[[Any], Any]] = {}
-        self._readers: list[tuple[int, Callable[..., Any], Any]] = []
-        for index, (name, field) in enumerate(self.fields.items()):
-            # psycopg takes every other value as it is.
-            if isinstance(field, JSONText) or not on_postgresql():
-                self._writers[name] = lambda v, f=field: f.get_db_prep_value(v, connection)  # type: ignore[misc]
+        self._readers: list[tuple[str, Callable[[Any], Any]]] = []
+        for name, field in self.fields.items():
+            if isinstance(field, JSONText):
+                self._writers[name] = field.get_prep_value
+                self._readers.append((name, orjson.loads))
+                continue
+            if not on_postgresql():  # psycopg takes every other value as it is.
+                self._writers[name] = partial(field.get_db_prep_value, connection=connection)
             column: Any = field.get_col(model._meta.db_table)
             readers = connection.ops.get_db_converters(column) + column.get_db_converters(
                 connection
             )
-            self._readers += [(index, read, column) for read in readers]
+            self._readers += [(name, _reader(read, column)) for read in readers]
+        self._readers = [reader for reader in self._readers if reader[0] in self.names]
+        writers = enumerate(map(self._writers.get, self.names))
+        self._row_writers = [(index, write) for index, write in writers if write]
+        if not on_postgresql():
+            self._writers |= {f"{name}__in": partial(self._as_json, name) for name in self.fields}
+
+    def _as_json(self, name: str, values: list[Any]) -> str:
+        return orjson.dumps(self.parameters((name, value) for value in values)).decode()
 
     def parameters(self, values: Iterable[tuple[str, Any]]) -> list[Any]:
         writers = self._writers
         return [
-            writers[name](value) if value is not None and name in writers else value
+            writers[name](value) if name in writers and value is not None else value
             for name, value in values
         ]
 
     def row(self, instance: Model) -> list[Any]:
-        return self.parameters((name, instance.__dict__[name]) for name in self.names)
-
-    def instance(self, row: Sequence[Any]) -> M:
-        values = list(row)
-        for index, read, column in self._readers:
+        values = list(self._values(instance.__dict__))
+        for index, write in self._row_writers:
             if values[index] is not None:
-                values[index] = read(values[index], column, connection)
-        return self.model.from_db(DEFAULT_DB_ALIAS, self.names, values)
+                values[index] = write(values[index])
+        return values
+
+    def instance(self, row: Iterable[Any]) -> M:
+        """From as much of the row as is this table's. An iterator is left at the next table's."""
+        values = dict(zip(self.names, row, strict=False))
+        for name, read in self._readers:
+            if values[name] is not None:
+                values[name] = read(values[name])
+        state = values["_state"] = ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        instance = object.__new__(self.model)
+        instance.__dict__ = values
+        return instance
 
     def assignments(self, changes: Mapping[str, Any]) -> tuple[str, list[Any]]:
-        sql = ", ".join([f'"{self.fields[name].column}" = %s' for name in changes])
-        return sql, self.parameters(changes.items())
+        return _assignments(self, tuple(changes)), self.parameters(changes.items())
 
     def condition(self, where: Mapping[str, Any]) -> tuple[str, list[Any]]:
-        """Spelled as in `filter()`: `field`, or `field__gt|gte|lt|ne`, with None for null."""
-        terms, values = [], []
-        for lookup, value in where.items():
-            name, _, operator = lookup.partition("__")
-            column = f'{self.name}."{self.fields[name].column}"'
-            if value is None:
-                terms.append(f"{column} IS {'NOT ' if operator == 'ne' else ''}NULL")
-            else:
-                terms.append(f"{column} {_OPERATORS[operator]} %s")
-                values.append((name, value))
-        return " AND ".join(terms), self.parameters(values)
+        """Spelled as in `filter()`: `field`, or `field__gt|gte|lt|lte|ne|in`. None is null."""
+        # The code's own constants go into the statement, so that its plan can use a partial index.
+        shape = tuple(
+            [
+                (
+                    lookup,
+                    value
+                    if value is None or value == "" or isinstance(value, TextChoices)
+                    else ...,
+                )
+                for lookup, value in where.items()
+            ]
+        )
+        sql, lookups, names = _condition(self, shape)
+        return sql, self.parameters(zip(names, map(where.__getitem__, lookups), strict=True))
 
 
-table_of: Callable[[Any], Table[Any]] = cache(Table)
+table_of: Callable[..., Table[Any]] = cache(Table)
 
 
-@cache
-def on_postgresql() -> bool:
-    return connection.vendor == "postgresql"
-
-
-def execute(sql: str, parameters: Sequence[Any]) -> list[Any]:
-    """Run one statement in the thread's connection and transaction, and return any rows."""
-    db: Any = connections[DEFAULT_DB_ALIAS]
-    if not on_postgresql():
-        with db.cursor() as cursor:
-            cursor.execute(sql, parameters)
-            return list(cursor.fetchall())
-    # Django's own cursor would have the server parse and plan the statement every time.
-    if db.connection is None:
-        db.ensure_connection()
-    cursor = getattr(db, "prepared_cursor", None)
-    if cursor is None or cursor.connection is not db.connection:
-        cursor = db.prepared_cursor = psycopg.RawCursor(db.connection)
-    with db.wrap_database_errors:
-        cursor.execute(_numbered(sql), parameters, binary=True)
-        return cursor.fetchall() if cursor.rownumber is not None else []
-
-
-def execute_unflushed(sql: str, parameters: Sequence[Any]) -> list[Any]:
-    """For a statement that ends in RETURNING, and whose loss in a crash would do no harm.
-
-    PostgreSQL does not wait for the disk, unless the statement is part of a larger transaction.
-    """
-    if not on_postgresql() or connection.in_atomic_block:
-        return execute(sql, parameters)
-    found = execute(f"{sql}, set_config('synchronous_commit', 'off', true)", parameters)
-    return [row[:-1] for row in found]
+def _reader(read: Callable[..., Any], column: Any) -> Callable[[Any], Any]:
+    return lambda value: read(value, column, connection)
 
 
 @lru_cache(maxsize=1024)
-def _numbered(sql: str) -> bytes:
-    """PostgreSQL's own placeholders. psycopg caches this only for statements shorter than ours."""
-    numbers = itertools.count(1)
-    return re.sub("%s", lambda _: f"${next(numbers)}", sql).encode()
+def _assignments(table: Table[Any], names: tuple[str, ...]) -> str:
+    return ", ".join(f'"{table.fields[name].column}" = %s' for name in names)
+
+
+@cache
+def _condition(
+    table: Table[Any], shape: tuple[tuple[str, Any], ...]
+) -> tuple[str, list[str], list[str]]:
+    """The SQL, the lookups that are its parameters, and the writer of each."""
+    terms, lookups, writers = [], [], []
+    for lookup, fixed in shape:
+        name, _, operator = lookup.partition("__")
+        if fixed is None:
+            test = "IS NOT NULL" if operator == "ne" else "IS NULL"
+        elif operator == "in":  # One parameter, so that one statement serves a list of any length.
+            test = "= ANY(%s)" if on_postgresql() else "IN (SELECT value FROM json_each(%s))"
+        else:
+            test = f"{_OPERATORS[operator]} " + ("%s" if fixed is ... else f"'{fixed}'")
+        terms.append(f'{table.name}."{table.fields[name].column}" {test}')
+        if fixed is ...:
+            lookups.append(lookup)
+            writers.append(lookup if operator == "in" else name)
+    return " AND ".join(terms), lookups, writers

@@ -23,8 +23,13 @@ _NEVER_CHANGED = uuid.UUID(int=0)
 _compiled: tuple[uuid.UUID, Compiled] = (_NEVER_CHANGED, Compiled({}, Catalog([], [])))
 
 
+def state_query() -> rows.Query[CatalogState]:
+    stored = rows.query(CatalogState, id=1)
+    return stored.then(lambda found: found[0] if found else CatalogState(stamp=_NEVER_CHANGED))
+
+
 def current_state() -> CatalogState:
-    return rows.first(CatalogState, id=1) or CatalogState(stamp=_NEVER_CHANGED)
+    return state_query().result()
 
 
 def current_catalog() -> Catalog:

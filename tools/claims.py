@@ -11,12 +11,12 @@ from conversations.log import Log, apply
 from storage import rows
 from tools import breakers, gate, lifecycle
 from tools.catalog import Catalog, Tool
-from tools.catalog_store import catalog_at, current_state
+from tools.catalog_store import catalog_at
 from tools.connectors.rechecks import require_same_route
 from tools.errors import Code, ToolError
 from tools.implementations import code_for
 from tools.locks import Hold
-from tools.models import CallState, ToolCall
+from tools.models import CallState, CatalogState, ToolCall
 from tools.registry import Implementation
 from tools.results import dumps
 from tools.signature import ToolContext
@@ -52,12 +52,11 @@ def context_of(call: ToolCall) -> ToolContext:
     return ToolContext(call.conversation.owner, str(call.conversation_id), str(call.id))
 
 
-def claim_call(read: ToolCall) -> Claim | None:
+def claim_call(read: ToolCall, state: CatalogState) -> Claim | None:
     """None if the call is not to run, or not yet: whatever it waits for will send it again."""
     if read.queued_at is None or read.queued_at > timezone.now() + _CLOCK_SLACK:
         return None
-    state, context = current_state(), context_of(read)
-    catalog = catalog_at(state)
+    catalog, context = catalog_at(state), context_of(read)
     with ExitStack() as undo:
         try:
             tool, code = _recheck(read, catalog, breakers.open_breakers(state))
@@ -145,4 +144,5 @@ def _start(log: Log, read: ToolCall) -> ToolCall | None:
         changes = {"attempts": call.attempts + 1, "due_at": until, "alive_until": until}
         lifecycle.move(log, call, CallState.RUNNING, **changes)
         call.conversation = log.conversation
+        log.news_can_wait = True  # For the supervisor's next tick, by which most calls have ended.
     return call

@@ -16,6 +16,7 @@ from django.utils import translation
 from conversations import spans
 from storage import rows, threads
 from tools import breakers, effects, gate, running
+from tools.catalog_store import state_query
 from tools.claims import Claim, claim_call, require_approved
 from tools.code_checks import has_code_checks
 from tools.dispatch import TASK_NAME
@@ -23,6 +24,7 @@ from tools.endings import NotStarted, Outcome, outcome_of
 from tools.errors import Code, ToolError
 from tools.models import CallState, Effect, ToolCall
 from tools.outcomes import record_outcome
+from tools.receiving import CallTask
 from tools.results import dumps, to_json
 from tools.supervisor import Run, supervisor
 from tools.unknowns import start_reconciling
@@ -32,7 +34,7 @@ logger = logging.getLogger(__name__)
 _STORE_ATTEMPTS = 120
 
 
-@shared_task(name=TASK_NAME, ignore_result=True)
+@shared_task(name=TASK_NAME, base=CallTask)
 def run_call(call_id: str) -> None:
     try:
         threads.with_connection(_take, call_id)
@@ -41,11 +43,16 @@ def run_call(call_id: str) -> None:
 
 
 def _take(call_id: str) -> None:
-    call = rows.first(ToolCall, related=("conversation", "owner"), id=call_id)
-    if call and call.state == CallState.UNKNOWN:
-        start_reconciling(call)
-    elif call and call.state == CallState.QUEUED and (claim := claim_call(call)):
-        supervisor.start(_Attempt(claim).run)
+    calls, state = (
+        rows.query(ToolCall, related=("conversation", "owner"), id=call_id),
+        state_query(),
+    )
+    rows.together(calls, state)
+    for call in calls.result():
+        if call.state == CallState.UNKNOWN:
+            start_reconciling(call)
+        elif call.state == CallState.QUEUED and (claim := claim_call(call, state.result())):
+            supervisor.start(_Attempt(claim).run)
 
 
 class _Attempt:
@@ -158,7 +165,7 @@ def _persistently(work: Callable[[], None]) -> None:
     """Keep trying while the database is away: this is the only record of what happened."""
     for _ in range(_STORE_ATTEMPTS):
         try:
-            return threads.submit(work).result()
+            return threads.wait_for_database(work)
         except (InterfaceError, OperationalError) as error:
             logger.warning("The outcome of a call is not stored yet: %s", error)
             time.sleep(1)

@@ -8,7 +8,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from storage.tables import execute, table_of
+from storage.statements import execute
+from storage.tables import table_of
 from tools.catalog import Tool
 from tools.dispatch import dispatch
 from tools.models import CallState, Lock, ToolCall

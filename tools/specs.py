@@ -31,7 +31,10 @@ class Permission(_Keyword):
 
     @property
     def strictness(self) -> int:
-        return list(Permission).index(self)
+        return _BY_STRICTNESS.index(self)
+
+
+_BY_STRICTNESS = list(Permission)
 
 
 class Kind(StrEnum):

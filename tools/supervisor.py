@@ -16,6 +16,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error
 
+from conversations import bus
 from storage.threads import with_connection
 from tools import running
 from tools.dispatch import dispatch
@@ -109,6 +110,7 @@ class Supervisor:
     def _watch_deadlines(self) -> None:
         while self._busy.wait():
             time.sleep(_TICK_SECONDS)
+            bus.flush()
             now = time.monotonic()
             with self._lock:
                 live = (run for run in self._runs if run.job and not (run.overdue or run.returned))

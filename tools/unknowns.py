@@ -113,7 +113,7 @@ def _take_answer(job: Job, read: ToolCall, tool: Tool, *, has_ended: bool) -> No
             reason = ToolError(Code.CONFLICT, "It was checked, and it was not done.")
             lifecycle.move(log, call, CallState.FAILED, error=reason.as_json())
 
-    threads.submit(apply, read.conversation, record).result()
+    threads.wait_for_database(apply, read.conversation, record)
 
 
 def _plain(value: Any) -> Any:

@@ -1,17 +1,17 @@
 """Seeing and deleting memories, and keeping their number down."""
 
-from collections.abc import Collection
+from collections import defaultdict
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.errors import NotFound
 from accounts.models import User
 from agent.memory.models import Memory
+from storage import rows
 from tools.provenance import fold
 
 PER_TOPIC = 20
@@ -42,13 +42,15 @@ def drop_repeats(owner_id: int) -> None:
         Memory.objects.filter(pk__in=repeats).delete()
 
 
-def keep_within_limits(owners: Collection[int]) -> None:
+def keep_within_limits(owners: list[int]) -> None:
     """The newest of each topic stay. The model's inferences cannot push out a customer's facts."""
-    groups = [F("owner"), F("topic"), F("kind")]
-    place = Window(RowNumber(), partition_by=groups, order_by="-created_at")
-    theirs = Memory.objects.filter(owner__in=owners).exclude(text="").annotate(place=place)
-    if surplus := list(theirs.filter(place__gt=PER_TOPIC).values_list("id", flat=True)):
-        Memory.objects.filter(pk__in=surplus).delete()
+    only, groups = ("id", "owner_id", "topic", "kind"), defaultdict(list)
+    for kept in rows.select(
+        Memory, only=only, owner_id__in=owners, text__ne="", order_by="created_at"
+    ):
+        groups[kept.owner_id, kept.topic, kept.kind].append(kept.id)
+    if surplus := [pk for ids in groups.values() for pk in ids[:-PER_TOPIC]]:
+        rows.delete(Memory, id__in=surplus)
 
 
 def forget_expired() -> None:

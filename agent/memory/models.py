@@ -6,9 +6,10 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from conversations.models import Conversation
+from storage.quick import QuickModel
 
 
-class Memory(models.Model):
+class Memory(QuickModel):
     """Something about a customer that outlasts the conversation it came from."""
 
     class Kind(models.TextChoices):

@@ -1,6 +1,7 @@
 """Which of a customer's memories go into the prompt."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
@@ -22,12 +23,14 @@ def is_remembered(user: User) -> bool:
     return bool(settings.MEMORY_DAYS) and user.role != Role.VISITOR
 
 
-def memories_of(user: User) -> list[Memory]:
-    """Oldest first."""
-    if not is_remembered(user):
-        return []
-    where = {"owner_id": user.pk, "expires_at__gt": timezone.now(), "text__ne": ""}
-    return rows.select(Memory, order_by="created_at", **where)  # type: ignore[arg-type]
+def memories_of(owner_id: int, ids: list[str] | None) -> rows.Query[list[Memory]]:
+    """Oldest first. With None, all of them."""
+    if not settings.MEMORY_DAYS or ids == []:
+        return rows.known([])
+    where: dict[str, Any] = {"owner_id": owner_id, "expires_at__gt": timezone.now(), "text__ne": ""}
+    if ids:
+        where["id__in"] = ids
+    return rows.query(Memory, order_by="created_at", **where)
 
 
 def recall(memories: Sequence[Memory], text: str, already: list[str]) -> list[str]:

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 _ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 20
-_MAX_STREAM_BYTES, _MAX_EVENT_BYTES = 64_000_000, 8_000_000
+_ORDINARY_BYTES, _MAX_STREAM_BYTES, _MAX_EVENT_BYTES = 64_000, 64_000_000, 8_000_000
 _MAX_TEXT, _MAX_UNSHOWN, _MAX_CALLS = 200_000, 1_000_000, 1000
 # After a read of this size, more is likely to be waiting already.
 _FULL_READ = 16 * 1024
@@ -157,7 +157,7 @@ async def _read(stream: Stream, adapter: Adapter, visible: VisibleText, watcher:
         async with asyncio.timeout(None) as closing:
             while chunk := await stream.read():
                 size, unended = size + len(chunk), unended + len(chunk)
-                if size > _MAX_STREAM_BYTES or unended > _MAX_EVENT_BYTES or _is_endless(reply):
+                if size > _ORDINARY_BYTES and _is_endless(reply, size, unended):
                     raise ModelError(Fault.TOO_SLOW, "The reply was too large to be a real one.")
                 if events := parser.feed(chunk):
                     unended = 0
@@ -170,7 +170,7 @@ async def _read(stream: Stream, adapter: Adapter, visible: VisibleText, watcher:
                     text, _ = visible.split(reply.text, final=False)
                     watcher.show(text)
                     if text.strip() and len(chunk) < _FULL_READ:
-                        await stream.rest()
+                        stream.rest()
             if not reply.finish:
                 _take(parser.feed(b"\n\n"), adapter)  # Some servers leave off the last line end.
     except TimeoutError:
@@ -178,11 +178,13 @@ async def _read(stream: Stream, adapter: Adapter, visible: VisibleText, watcher:
             raise
 
 
-def _is_endless(reply: Reply) -> bool:
+def _is_endless(reply: Reply, size: int, unended: int) -> bool:
     """Adding to a reply costs more the longer it is, and holds up every other turn."""
     unshown = [*(call.arguments for call in reply.calls), *reply.extras.values()]
     return (
-        len(reply.text) > _MAX_TEXT
+        size > _MAX_STREAM_BYTES
+        or unended > _MAX_EVENT_BYTES
+        or len(reply.text) > _MAX_TEXT
         or len(reply.calls) > _MAX_CALLS
         or any(isinstance(text, str) and len(text) > _MAX_UNSHOWN for text in unshown)
     )

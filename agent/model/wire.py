@@ -18,9 +18,9 @@ import orjson
 from yarl import URL
 
 from agent.model import faults
+from agent.model.frames import rest_until_next_frame
 from agent.model.transcript import ModelError
 
-FRAME_SECONDS = 0.05
 _ERROR_BYTES = 16_000
 # A gateway that compresses a stream holds its tokens back.
 _HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
@@ -42,22 +42,12 @@ class Stream:
         except RuntimeError as error:  # How the library reports a connection that it has dropped.
             raise aiohttp.ClientConnectionError(error) from None
 
-    async def rest(self) -> None:
-        """Leave the tokens with the kernel until the next frame, rather than wake for each.
-
-        All streams share the frames' times, so that one wake serves them all.
-        """
+    def rest(self) -> None:
+        """Have the next read wait for the next frame."""
         connection = self._response.connection
         transport = connection and connection.transport
-        if transport is None or transport.is_closing():  # The rest is here already.
-            return
-        transport.pause_reading()
-        try:
-            now = asyncio.get_running_loop().time() + 0.002  # A timer may come a little early.
-            await asyncio.sleep(FRAME_SECONDS - now % FRAME_SECONDS + 0.002)
-        finally:
-            if not transport.is_closing():
-                transport.resume_reading()
+        if transport and not transport.is_closing():  # Or else the rest is here already.
+            rest_until_next_frame(transport)
 
 
 class Wire:

@@ -3,7 +3,6 @@
 The work is imported on first use, so that a site with a small catalog never loads numpy.
 """
 
-import asyncio
 import threading
 import time
 from collections.abc import Iterable, Sequence
@@ -16,8 +15,10 @@ from agent.routing.result import Memory, Scored
 from agent.routing.result import Route as Route
 from agent.routing.terms import overlap, terms
 from agent.routing.usable import usable_tools
+from storage.pool import Pool
 from tools.catalog import Catalog
 
+_threads = Pool(8, "routing")
 _SIMILARITY_CHARS = 600
 _stored_terms = lru_cache(maxsize=1024)(terms)
 
@@ -55,7 +56,7 @@ async def route_off_loop(
     runnable_only: bool = True,
 ) -> Route:
     work = partial(route, catalog, role, text, memory, scene=scene, runnable_only=runnable_only)
-    return await asyncio.to_thread(work)
+    return await _threads.run(work)
 
 
 def search(catalog: Catalog, role: str, query: str, exclude: Iterable[str] = ()) -> Scored:

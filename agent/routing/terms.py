@@ -5,6 +5,7 @@ import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
+from operator import mul
 
 from agent.routing.glossary import meanings
 
@@ -72,7 +73,8 @@ def terms(text: str) -> Terms:
 
 def overlap(left: Terms, right: Terms) -> float:
     """The cosine of two texts' terms."""
-    shared = sum(left[term] * right[term] for term in left.keys() & right.keys())
+    both = left.keys() & right.keys()
+    shared: float = sum(map(mul, map(left.__getitem__, both), map(right.__getitem__, both)))
     if not shared:
         return 0.0
     return min(shared / (math.hypot(*left.values()) * math.hypot(*right.values())), 1.0)

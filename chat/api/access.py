@@ -1,10 +1,13 @@
 """Who is asking, and how a refusal is answered."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication, SessionAuthentication
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -28,6 +31,16 @@ class CookieAuthentication(SessionAuthentication):
     def enforce_csrf(self, request: Request) -> None:
         # On Django's own request, or the check would parse and use up the body.
         super().enforce_csrf(request._request)  # type: ignore[arg-type]
+
+
+class AlwaysJson(BaseContentNegotiation):
+    """Views read their own bodies, and there is one kind of answer."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        [renderer] = renderers
+        return renderer, renderer.media_type
 
 
 def actor(request: Request) -> User:

@@ -47,7 +47,7 @@ else:
     except ValueError as error:
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read: {error}") from None
     _given = DATABASES["default"].get("OPTIONS", {})
-    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, "prepare_threshold": 2, **_given}
+    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, **_given}
 
 # The secret key comes last, so that adding a key of its own locks nothing away.
 ENCRYPTION_KEYS = [*env.names("HANDRAIL_ENCRYPTION_KEYS"), SECRET_KEY]
@@ -217,6 +217,8 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "chat.api.access.AlwaysJson",
+    "DEFAULT_PARSER_CLASSES": [],
     "EXCEPTION_HANDLER": "chat.api.access.handle_exception",
 }
 

@@ -22,6 +22,7 @@ from evals.models import HEARTBEAT_LAPSE, LIVE, Run, RunState
 from evals.runs.execution import execute
 from evals.runs.queue import TASK_NAME, wake_worker
 from evals.runs.starting import end_run
+from storage import rows
 from storage.threads import with_connection
 
 logger = logging.getLogger(__name__)
@@ -51,7 +52,8 @@ def taking_runs() -> Iterator[None]:
     def watch() -> None:
         while not stop.wait(_WATCH_SECONDS):
             try:
-                with_connection(_wake_for_waiting_runs)
+                if with_connection(rows.exists(Run, state__in=[*LIVE]).result):
+                    with_connection(_wake_for_waiting_runs)
             except Error as error:  # Also before the tables have been made.
                 logger.debug("Runs cannot be looked for: %s", error)
 

@@ -146,7 +146,7 @@ async def streamed(adapter, data, size):
     async def read():
         return chunks.read(size)
 
-    stream = SimpleNamespace(read=read, rest=lambda: asyncio.sleep(0))
+    stream = SimpleNamespace(read=read, rest=lambda: None)
     await client._read(stream, adapter, VisibleText(["t"]), SimpleNamespace(show=len))
     return adapter.reply
 

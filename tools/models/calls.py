@@ -7,6 +7,7 @@ from django.utils import timezone
 from accounts.models import User
 from conversations.models import index_of_person, part_of_conversation
 from storage.fields import JSONText, storable
+from storage.quick import QuickModel
 
 
 class CallState(models.TextChoices):
@@ -43,7 +44,7 @@ UNUSUAL = (
 )
 
 
-class ToolCall(models.Model):
+class ToolCall(QuickModel):
     """One call that was proposed. The row is also its trace and its card."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)

@@ -1,0 +1,95 @@
+import asyncio
+import copy
+import threading
+import uuid
+
+import kombu
+import pytest
+from celery.worker.request import Request
+
+from accounts.models import User
+from conversations.models import Conversation, LogEntry, Message
+from storage import redis_link, rows
+from storage.pool import Pool
+from tests.support.requirements import require
+from tests.support.servers import Redis, missing_servers
+from tools import dispatch
+from tools.executor import run_call
+from tools.models import ToolCall
+
+
+def test_a_pool_runs_no_more_than_its_size_and_skips_what_was_cancelled():
+    pool, go, ran = Pool(2, "test"), threading.Event(), []
+
+    def work(number):
+        return lambda: go.wait() and ran.append((number, threading.get_ident()))
+
+    async def main():
+        jobs = [pool.run(work(number)) for number in range(6)]
+        jobs.pop(4).cancel()
+        go.set()
+        await asyncio.gather(*jobs)
+
+    asyncio.run(main())
+
+    assert sorted(number for number, _ in ran) == [0, 1, 2, 3, 5]
+    assert len({thread for _, thread in ran}) <= 2
+
+
+def test_a_pool_hands_an_error_back_and_goes_on():
+    pool = Pool(1, "test")
+
+    async def main():
+        await pool.run(iter(()).__next__)
+
+    with pytest.raises(ZeroDivisionError):
+        pool.wait_for(lambda: 1 / 0)
+    with pytest.raises(RuntimeError):
+        asyncio.run(asyncio.wait_for(main(), 10))
+    assert pool.wait_for(lambda: "next") == "next"
+
+
+@pytest.mark.parametrize("model", [Conversation, Message, LogEntry, ToolCall])
+def test_a_quick_instance_has_what_djangos_own_would(model):
+    quick, another, usual = model(), model(), model.__new__(model)
+    super(model.__base__, usual).__init__()
+
+    assert vars(quick).keys() == vars(usual).keys()
+    for field in model._meta.concrete_fields:
+        ours, theirs = getattr(quick, field.attname), getattr(usual, field.attname)
+        if callable(field.default) and field.has_default():
+            assert type(ours) is type(theirs) and ours is not getattr(another, field.attname)
+        else:
+            assert ours == theirs
+
+
+@pytest.mark.django_db
+def test_a_row_that_is_read_in_part_or_copied_is_still_a_model():
+    owner = User.objects.create(username="customer")
+    rows.insert(made := Conversation(owner_id=owner.pk, title="Hello", focus={"scenes": ["a"]}))
+
+    [part] = rows.select(Conversation, only=("id", "title"), id__in=[uuid.uuid4(), made.id])
+    [whole] = rows.select(Conversation, related=("owner",), id=made.id)
+    twin = copy.copy(whole)
+    twin.owner, twin.title = User(pk=0), "Changed"
+
+    assert (part.title, part.focus) == ("Hello", {"scenes": ["a"]})
+    assert (whole.owner.username, whole.title) == ("customer", "Hello")
+
+
+def test_a_pushed_call_is_a_task_that_stock_celery_reads_also_after_redis_restarts(settings):
+    require(not missing_servers(), " or ".join(missing_servers()))
+    call_id, sender = str(uuid.uuid4()), Pool(1, "test")
+    with Redis() as redis:
+        settings.REDIS_URL = redis.url
+        redis_link._pool.cache_clear()
+        sender.wait_for(lambda: dispatch._push("lost"))
+        redis.kill()
+        redis.start()
+
+        sender.wait_for(lambda: dispatch._push(call_id))
+
+        with kombu.Connection(redis.url) as broker:
+            message = broker.default_channel.basic_get(dispatch.QUEUE, no_ack=True)
+    request = Request(message, task=run_call, app=run_call.app)
+    assert (request.name, request.args, request.kwargs) == (run_call.name, [call_id], {})
