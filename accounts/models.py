@@ -1,12 +1,13 @@
 import uuid
-from typing import Any
+from typing import Any, ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from accounts.roles import STAFF_ROLES, Role
+from storage import rows
 from storage.fields import JSONText
 from storage.secrets import SecretText
 
@@ -27,6 +28,17 @@ __all__ = [
 ]
 
 
+class Users(UserManager["User"]):
+    use_in_migrations = False
+
+    def get(self, *args: Any, **where: Any) -> "User":
+        """Django looks a session's user up this way for every request, so spare it the compiler."""
+        is_everyone = self is User._default_manager  # A relation's manager is made from this class.
+        key = where.get("pk") if is_everyone and not args and len(where) == 1 else None
+        found = rows.first(User, id=key) if isinstance(key, int) and 0 < key < 2**63 else None
+        return found or super().get(*args, **where)
+
+
 class User(AbstractUser):
     role = models.CharField(max_length=16, choices=Role, default=Role.CUSTOMER)
     external_id = models.CharField(
@@ -39,6 +51,8 @@ class User(AbstractUser):
     sign_outs = models.PositiveIntegerField(
         default=0, help_text="Raising it ends every session, for good."
     )
+
+    objects: ClassVar[Users] = Users()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if kwargs.get("is_superuser"):  # Django's `createsuperuser` knows nothing of roles.

@@ -1,7 +1,6 @@
 """Who is behind a WebSocket."""
 
 import io
-from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import User
+from accounts.sessions import SessionStore
 from chat.bearers import bearer_secret, user_for_bearer
 
 # A browser cannot set a socket's headers, and an address ends up in logs. So the widget offers two
@@ -42,7 +42,7 @@ def authenticate(request: ASGIRequest) -> User:
         user: Any = user_for_bearer(secret)
     else:
         key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
-        request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+        request.session = SessionStore(key)
         user = get_user(request)
     if not isinstance(user, User):
         raise Unauthenticated("not_authenticated", _("Please sign in."))

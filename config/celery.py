@@ -19,7 +19,7 @@ app.conf.update(
     worker_redirect_stdouts=False,
 )
 if settings.EMBEDDED:
-    app.conf.broker_transport_options = {"polling_interval": 0.01}
+    app.conf.broker_transport = "config.broker:Transport"
     # With this broker, acknowledgements lag by seconds, and any prefetch limit stalls on them.
     app.conf.worker_prefetch_multiplier = 0
 else:

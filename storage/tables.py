@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 import orjson
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.db.models import Model, TextChoices
 from django.db.models.base import ModelState
 
@@ -16,6 +16,7 @@ from storage.statements import on_postgresql
 M = TypeVar("M", bound=Model)
 
 _OPERATORS = {"": "=", "gt": ">", "gte": ">=", "lt": "<", "lte": "<=", "ne": "<>"}
+_PLAIN = (models.CharField, models.TextField, models.BooleanField, models.PositiveIntegerField)
 
 
 class Table(Generic[M]):
@@ -35,7 +36,7 @@ class Table(Generic[M]):
                 self._writers[name] = field.get_prep_value
                 self._readers.append((name, orjson.loads))
                 continue
-            if not on_postgresql():  # psycopg takes every other value as it is.
+            if not on_postgresql() and type(field) not in _PLAIN:  # psycopg takes them all.
                 self._writers[name] = partial(field.get_db_prep_value, connection=connection)
             column: Any = field.get_col(model._meta.db_table)
             readers = connection.ops.get_db_converters(column) + column.get_db_converters(

@@ -28,10 +28,11 @@ class Browser:
             return content
 
 
-async def talk_to_handrail(browser: Browser, turn: Turn) -> None:
+async def talk_to_handrail(browser: Browser, turn: Turn, *, with_id: bool = False) -> None:
     conversation = orjson.loads(await browser.post("/api/v1/conversations/", {}))["id"]
     async with browser.sockets.ws_connect(f"/ws/conversations/{conversation}/?after=0") as socket:
-        await socket.send_json({"type": "message", "text": turn.start()})
+        more = {"client_id": turn.order_id} if with_id else {}
+        await socket.send_json({"type": "message", "text": turn.start(), **more})
         async for frame in _frames(socket):
             event = orjson.loads(frame)
             match event["type"], event.get("data"):

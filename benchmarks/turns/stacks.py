@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +26,14 @@ from tests.support.servers import HOST
 USERS = 8
 BASELINE = "handrail"
 
+_SIGN_IN = """
+from django.test import Client
+from accounts.models import User
+for user in User.objects.all():
+    (browser := Client()).force_login(user)
+    print(browser.session.session_key)
+"""
+
 Headers = dict[str, str]
 
 
@@ -39,11 +47,12 @@ class Stack:
     """How long after a turn some of its work may still begin."""
 
 
-def start_handrail(deployment: Deployment) -> list[Headers]:
+def start_handrail(deployment: Deployment, *, cookies: bool = False) -> list[Headers]:
     handrail = str(Path(sys.executable).with_name("handrail"))
     if not Path(handrail).exists():
         raise BenchmarkError(f"{handrail} is missing: install Handrail in this environment")
-    deployment.add_redis()
+    if in_production := "DATABASE_URL" in deployment.env:
+        deployment.add_redis()
     deployment.env |= {
         "HANDRAIL_SECRET_KEY": secrets.token_urlsafe(50),
         "HANDRAIL_DATA_DIR": str(deployment.folder / "data"),
@@ -59,9 +68,14 @@ def start_handrail(deployment: Deployment) -> list[Headers]:
     }
     deployment.add_program("web", [handrail, "serve", "--port", str(deployment.port)])
     deployment.wait_until_ready("/healthz")
-    deployment.add_program("worker", [handrail, "worker"])
+    if in_production:
+        deployment.add_program("worker", [handrail, "worker"])
     tokens = [deployment.output_of([handrail, "token", f"user{n}"]) for n in range(USERS)]
-    return [{"Authorization": f"Bearer {token}"} for token in tokens]
+    if not cookies:
+        return [{"Authorization": f"Bearer {token}"} for token in tokens]
+    csrf = secrets.token_hex(16)
+    keys = deployment.output_of([handrail, "shell", "--no-imports", "-c", _SIGN_IN]).split()
+    return [{"Cookie": f"sessionid={key}; csrftoken={csrf}", "X-CSRFToken": csrf} for key in keys]
 
 
 def start_chainlit(deployment: Deployment, frame_seconds: float = 0) -> list[Headers]:
@@ -91,8 +105,15 @@ def _start_peer(deployment: Deployment, command: list[str], *, ready: str) -> li
     return [{}] * USERS
 
 
+_handrail = Stack(start_handrail, talk_to_handrail, postgres=True, puts_off_seconds=5.5)
 STACKS = {
-    BASELINE: Stack(start_handrail, talk_to_handrail, postgres=True, puts_off_seconds=5.5),
+    BASELINE: _handrail,
+    "handrail-browser": replace(
+        _handrail,
+        start=partial(start_handrail, cookies=True),
+        talk=partial(talk_to_handrail, with_id=True),
+    ),
+    "handrail-embedded": replace(_handrail, postgres=False),
     "chainlit": Stack(start_chainlit, talk_to_chainlit),
     "chainlit-postgres": Stack(start_chainlit, talk_to_chainlit, postgres=True),
     "chainlit-framed": Stack(

@@ -6,6 +6,7 @@ import uuid
 import kombu
 import pytest
 from celery.worker.request import Request
+from django.contrib.auth.models import Group
 
 from accounts.models import User
 from conversations.models import Conversation, LogEntry, Message
@@ -93,3 +94,16 @@ def test_a_pushed_call_is_a_task_that_stock_celery_reads_also_after_redis_restar
             message = broker.default_channel.basic_get(dispatch.QUEUE, no_ack=True)
     request = Request(message, task=run_call, app=run_call.app)
     assert (request.name, request.args, request.kwargs) == (run_call.name, [call_id], {})
+
+
+@pytest.mark.django_db
+def test_the_quick_lookup_of_a_user_keeps_to_a_relation():
+    member, outsider = (User.objects.create(username=name) for name in ("member", "outsider"))
+    group = Group.objects.create(name="members")
+    group.user_set.add(member)
+
+    assert User.objects.get(pk=outsider.pk) == outsider
+    assert group.user_set.get(pk=member.pk) == member
+    for manager, key in [(group.user_set, outsider.pk), (User.objects, 999), (User.objects, 2**70)]:
+        with pytest.raises(User.DoesNotExist):
+            manager.get(pk=key)
