@@ -78,8 +78,8 @@ def sources(since: datetime, until: datetime) -> dict[str, QuerySet[Any]]:
     }
 
 
-def count_period(since: datetime, until: datetime) -> Count:
-    count, rows = Count(), sources(since, until)
+def count_period(since: datetime, until: datetime, count: Count) -> Count:
+    rows = sources(since, until)
     for call in _read(rows["calls"]):
         _count_call(count, call)
     for at, trace in rows["traced"].values_list("created_at", "trace"):

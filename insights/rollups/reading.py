@@ -39,7 +39,7 @@ class Snapshot:
         """Too much is uncounted to read now, so the figures stop early, at `until`."""
         if self.is_behind:
             self.until = tail
-        live = Count() if self.is_behind else count_period(tail, self.until)
+        live = Count() if self.is_behind else count_period(tail, self.until, Count())
         if usable:
             count_changes(live, LIVE_LIMIT)
         end = until or now + timedelta(hours=1)

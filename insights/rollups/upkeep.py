@@ -79,18 +79,27 @@ def _steps(state: RollupState, *, verify: bool) -> Iterator[bool]:
         yield True
     goal = timezone.now() - SETTLING
     while state.counted_until < goal:
-        until = _end_of_batch(state.counted_until, goal)
-        count = count_period(state.counted_until, until)
-        store(state, count, counted_until=until)
+        until = _end_of_batch(state.counted_until, goal, BATCH)
+        store(state, _count(state.counted_until, until), counted_until=until)
         yield True
     if verify:
         yield from _verify(state)
 
 
-def _end_of_batch(since: datetime, goal: datetime) -> datetime:
+def _count(since: datetime, until: datetime) -> Count:
+    """In slices, since a process keeps the memory of the most rows that it ever held at once."""
+    count = Count()
+    while since < until:
+        end = _end_of_batch(since, until, BATCH // 10)
+        count_period(since, end, count)
+        since = end
+    return count
+
+
+def _end_of_batch(since: datetime, goal: datetime, size: int) -> datetime:
     ends = [goal]
     for rows in sources(since, goal).values():
-        ends += rows.order_by("created_at").values_list("created_at", flat=True)[BATCH : BATCH + 1]
+        ends += rows.order_by("created_at").values_list("created_at", flat=True)[size : size + 1]
     return max(min(ends), since + timedelta(microseconds=1))
 
 
@@ -115,7 +124,7 @@ def _mend(state: RollupState, since: datetime, until: datetime) -> Iterator[bool
         yield from _mend(state, since, middle)
         yield from _mend(state, middle, until)
         return
-    count = count_period(since, min(until, state.counted_until))
+    count = _count(since, min(until, state.counted_until))
     for row in Rollup.objects.filter(within(HOUR, since, until)):
         count.cells[Cell(row.start, row.tool, row.version)].add(row.counts, row.times, sign=-1)
     store(state, count, recounted=Q(created_at__gte=since, created_at__lt=until))
