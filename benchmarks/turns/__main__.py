@@ -29,7 +29,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--stacks", nargs="+", choices=STACKS, default=list(STACKS), help="default: all")
     add("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
-    add("--repeats", type=positive, help="default: 3, but 1 for streams")
+    add("--repeats", type=positive, help="default: 5, but 1 for streams")
     add("--size", type=positive, default=100, help="the turns in a repeat, in %% of the usual")
     add("--json", action="store_true", help="print JSON, with every repeat, and no table")
     options = parser.parse_args()

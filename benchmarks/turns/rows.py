@@ -15,7 +15,7 @@ class Row:
     """Takes one repeat. The number scales how many turns that is."""
     tools: int = USUAL_TOOLS
     more_is_better: bool = False
-    repeats: int = 3
+    repeats: int = 5
 
 
 ROWS = {
