@@ -19,11 +19,11 @@ class Channel(memory.Channel):
 class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self: Any, connection: Any, **options: Any) -> None:
+    def drain_events(self: Any, connection: Any, timeout: float | None = None, **_: Any) -> None:
         while True:
             _sent.clear()
             with suppress(Empty):
                 self.cycle.get(self._deliver)
                 return
-            if not _sent.wait(options.get("timeout")):
+            if not _sent.wait(timeout):
                 raise TimeoutError

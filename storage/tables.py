@@ -14,6 +14,7 @@ from storage.fields import JSONText
 from storage.statements import on_postgresql
 
 M = TypeVar("M", bound=Model)
+_Convert = Callable[[Any], Any]
 
 _OPERATORS = {"": "=", "gt": ">", "gte": ">=", "lt": "<", "lte": "<=", "ne": "<>"}
 _PLAIN = (models.CharField, models.TextField, models.BooleanField, models.PositiveIntegerField)
@@ -29,25 +30,26 @@ class Table(Generic[M]):
         self.columns = ", ".join(columns)
         self.qualified = ", ".join(f"{self.name}.{column}" for column in columns)
         self._values = itemgetter(*self.names)
-        self._writers: dict[str, Callable[[Any], Any]] = {}
-        self._readers: list[tuple[str, Callable[[Any], Any]]] = []
-        for name, field in self.fields.items():
-            if isinstance(field, JSONText):
-                self._writers[name] = field.get_prep_value
-                self._readers.append((name, orjson.loads))
-                continue
-            if not on_postgresql() and type(field) not in _PLAIN:  # psycopg takes them all.
-                self._writers[name] = partial(field.get_db_prep_value, connection=connection)
-            column: Any = field.get_col(model._meta.db_table)
-            readers = connection.ops.get_db_converters(column) + column.get_db_converters(
-                connection
-            )
-            self._readers += [(name, _reader(read, column)) for read in readers]
-        self._readers = [reader for reader in self._readers if reader[0] in self.names]
+        self._readers = [(name, read) for name in self.names for read in self._readers_of(name)]
+        self._writers = {name: write for name in self.fields if (write := self._writer_of(name))}
         writers = enumerate(map(self._writers.get, self.names))
         self._row_writers = [(index, write) for index, write in writers if write]
         if not on_postgresql():
             self._writers |= {f"{name}__in": partial(self._as_json, name) for name in self.fields}
+
+    def _readers_of(self, name: str) -> list[_Convert]:
+        if isinstance(field := self.fields[name], JSONText):
+            return [orjson.loads]
+        column: Any = field.get_col(self.model._meta.db_table)
+        readers = connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+        return [_reader(read, column) for read in readers]
+
+    def _writer_of(self, name: str) -> _Convert | None:
+        if isinstance(field := self.fields[name], JSONText):
+            return field.get_prep_value
+        if on_postgresql() or type(field) in _PLAIN:  # The driver takes the value as it is.
+            return None
+        return partial(field.get_db_prep_value, connection=connection)
 
     def _as_json(self, name: str, values: list[Any]) -> str:
         return orjson.dumps(self.parameters((name, value) for value in values)).decode()
@@ -83,18 +85,7 @@ class Table(Generic[M]):
 
     def condition(self, where: Mapping[str, Any]) -> tuple[str, list[Any]]:
         """Spelled as in `filter()`: `field`, or `field__gt|gte|lt|lte|ne|in`. None is null."""
-        # The code's own constants go into the statement, so that its plan can use a partial index.
-        shape = tuple(
-            [
-                (
-                    lookup,
-                    value
-                    if value is None or value == "" or isinstance(value, TextChoices)
-                    else ...,
-                )
-                for lookup, value in where.items()
-            ]
-        )
+        shape = tuple(zip(where, map(_constant, where.values()), strict=True))
         sql, lookups, names = _condition(self, shape)
         return sql, self.parameters(zip(names, map(where.__getitem__, lookups), strict=True))
 
@@ -102,13 +93,18 @@ class Table(Generic[M]):
 table_of: Callable[..., Table[Any]] = cache(Table)
 
 
-def _reader(read: Callable[..., Any], column: Any) -> Callable[[Any], Any]:
+def _reader(read: Callable[..., Any], column: Any) -> _Convert:
     return lambda value: read(value, column, connection)
 
 
 @lru_cache(maxsize=1024)
 def _assignments(table: Table[Any], names: tuple[str, ...]) -> str:
     return ", ".join(f'"{table.fields[name].column}" = %s' for name in names)
+
+
+def _constant(value: Any) -> Any:
+    """The code's own go into the statement, so that its plan can use a partial index."""
+    return value if value is None or value == "" or isinstance(value, TextChoices) else ...
 
 
 @cache

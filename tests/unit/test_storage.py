@@ -11,6 +11,7 @@ from django.contrib.auth.models import Group
 from accounts.models import User
 from conversations.models import Conversation, LogEntry, Message
 from storage import redis_link, rows
+from storage.periodic import repeat_when_due
 from storage.pool import Pool
 from tests.support.requirements import require
 from tests.support.servers import Redis, missing_servers
@@ -48,6 +49,37 @@ def test_a_pool_hands_an_error_back_and_goes_on():
     with pytest.raises(RuntimeError):
         asyncio.run(asyncio.wait_for(main(), 10))
     assert pool.wait_for(lambda: "next") == "next"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_chore_begins_on_its_sign_and_one_that_hangs_or_fails_holds_up_no_other():
+    User.objects.create(username="there")
+    begun, enough = [], asyncio.Event()
+
+    def chore(name, seconds):
+        async def work():
+            begun.append(name)
+            if begun.count("fails") == 3:
+                enough.set()
+            await asyncio.sleep(seconds)
+            raise ValueError(name)
+
+        return work
+
+    chores = {
+        lambda: rows.exists(User, username="there"): chore("hangs", 60),
+        lambda: rows.exists(User, username="there"): chore("fails", 0),
+        lambda: rows.exists(User, username="absent"): chore("not due", 0),
+    }
+
+    async def main():
+        looking = asyncio.create_task(repeat_when_due(chores, 0.01))
+        await enough.wait()
+        looking.cancel()
+
+    asyncio.run(asyncio.wait_for(main(), 20))
+
+    assert [name for name in begun if name != "fails"] == ["hangs"]
 
 
 @pytest.mark.parametrize("model", [Conversation, Message, LogEntry, ToolCall])
