@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from accounts.roles import Role
-from agent.routing.examples import as_compared
+from agent.routing.examples import as_compared, without_personal_numbers
 from agent.routing.models import BorrowedExample, Miss
 from conversations.models import Author, Conversation, Message
 from tools.catalog_store import catalog_lock, compiled_at, current_state
@@ -31,6 +31,11 @@ def examples_from(user: User) -> list[str]:
     theirs = {key for _owner, key in _recognised(user.conversations.all(), stored)}
     theirs.update(_tied_to([user]))
     return [text for key, (_since, text) in stored.items() if key in theirs]
+
+
+def exported_examples(user: User) -> list[str]:
+    """One that an admin pasted may differ from their message in another person's numbers."""
+    return [without_personal_numbers(text) for text in examples_from(user)]
 
 
 def forget_examples(user: User) -> None:
@@ -50,7 +55,7 @@ def tie_examples(conversation_ids: Collection[UUID]) -> None:
     stored = _stored()
     going = Conversation.objects.filter(pk__in=conversation_ids).exclude(owner__role=Role.VISITOR)
     for owner, key in _recognised(going, stored):
-        BorrowedExample.tie(owner, stored[key][1])
+        BorrowedExample.tie(owner, without_personal_numbers(stored[key][1]))
 
 
 def _strike(keys: set[str]) -> None:

@@ -15,7 +15,7 @@ from accounts.login import too_many_attempts
 from accounts.models import User
 from accounts.permissions import require_admin
 from accounts.roles import Role
-from agent.privacy.examples import examples_from
+from agent.privacy.examples import exported_examples
 from agent.privacy.holdings import holdings
 from conversations.reading import events_after
 from storage.secrets import SecretText
@@ -69,7 +69,7 @@ def _document(user: User, actor: User | None, content: dict[str, Any]) -> bytes:
         "exported_at": timezone.now(),
         "account": {name: getattr(user, name) for name in _ACCOUNT},
         **content,
-        **({"routing_examples": examples} if (examples := examples_from(user)) else {}),
+        **({"routing_examples": examples} if (examples := exported_examples(user)) else {}),
         **({"other_systems": _from_hooks(user)} if asks_hooks else {}),
     }
     text = orjson.dumps(document, default=_as_text, option=orjson.OPT_INDENT_2)

@@ -44,7 +44,7 @@ def add_example(*, key: Key, text: str, actor: User, conversation_id: UUID | Non
     if len(text) > MAX_LENGTH:
         message = _("An example can have %(most)d characters at most. Shorten the message first.")
         raise Refusal("example_too_long", message % {"most": MAX_LENGTH})
-    text = _without_personal_numbers(text)
+    text = without_personal_numbers(text)
     source = _locked(conversation_id) if conversation_id else None
     with catalog_lock():
         pending = Pending.load()
@@ -67,7 +67,7 @@ def drafted_fields(pending: Pending, key: Key) -> Fields:
 
 def as_compared(text: str) -> str:
     """The same for a message and for the example that is made of it."""
-    return _without_personal_numbers(" ".join(text.split())).casefold()
+    return without_personal_numbers(" ".join(text.split())).casefold()
 
 
 def _locked(conversation_id: UUID) -> Conversation:
@@ -90,7 +90,7 @@ def _is_mostly_from(conversation: Conversation, text: str) -> bool:
     return 2 * sum(piece in said for piece in pieces) >= len(pieces)
 
 
-def _without_personal_numbers(text: str) -> str:
+def without_personal_numbers(text: str) -> str:
     """Every admin reads an example, it goes to the embedder, and these do not help routing."""
     text = _EMAIL.sub("name@example.com", text)
     return _NUMBER.sub(lambda number: re.sub(r"\d", "0", number[0]), text)

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from accounts.models import User
+from agent.routing.examples import without_personal_numbers
 from agent.routing.models import BorrowedExample
 from tools.catalog_store import current_catalog
 from tools.wording import scene_title, translated
@@ -29,7 +30,7 @@ def topics_for(user: User) -> list[Topic]:
     topics = (
         Topic(scene_title(scene), [translated(text) for text in examples[:_EXAMPLES]])
         for scene in scenes
-        if (examples := [text for text in scene.examples if text not in borrowed])
+        if (examples := [e for e in scene.examples if without_personal_numbers(e) not in borrowed])
     )
     return list(islice(topics, _TOPICS))
 

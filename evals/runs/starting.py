@@ -1,8 +1,10 @@
 """Queueing and cancelling runs."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -77,14 +79,17 @@ def start_run(*, order: Order, actor: User) -> Run:
         raise Refusal(
             "invalid_request", _("Ask for 1 to %(most)d repeats.") % {"most": MAX_REPEATS}
         )
-    if order.conversations:
-        results = [Result(conversation=conversation) for conversation in order.recordings()]
-    else:
-        results = [Result(case=row) for row in order.cases()]
-    if not results:
-        raise Refusal("nothing_to_run", _("There is nothing to run."))
-    # Under the lock, no copy is stored of an example that an erasure has just struck out.
-    with catalog_lock() if order.with_drafts else transaction.atomic():
+    with ExitStack() as locks:
+        locks.enter_context(transaction.atomic())
+        recordings = _held(order.recordings()) if order.conversations else []
+        if order.with_drafts:  # So no copy is stored of an example that an erasure has struck out.
+            locks.enter_context(catalog_lock())
+        if order.conversations:
+            results = [Result(conversation_id=pk) for pk in recordings]
+        else:
+            results = [Result(case=row) for row in order.cases()]
+        if not results:
+            raise Refusal("nothing_to_run", _("There is nothing to run."))
         run = Run(
             purpose=Purpose.REPLAY if order.conversations else Purpose.CASES,
             started_by=actor.username,
@@ -95,6 +100,14 @@ def start_run(*, order: Order, actor: User) -> Run:
         enqueue(run, results)
         audit.record("run.started", actor, f"run {run.pk}", purpose=run.purpose, model=run.model)
     return run
+
+
+def _held(conversations: QuerySet[Conversation]) -> list[UUID]:
+    """Those that are still there. An erasure also locks them before the catalog, in this order."""
+    wanted = list(conversations.values_list("pk", flat=True))
+    rows = Conversation.objects.filter(pk__in=wanted).select_for_update(no_key=True)
+    held = set(rows.order_by("pk").values_list("pk", flat=True))
+    return [pk for pk in wanted if pk in held]
 
 
 @transaction.atomic

@@ -32,7 +32,11 @@ KEPT = "I am Zofia Quill, send a sticker for 000000"
 
 @pytest.fixture(autouse=True)
 def catalog(db):
-    found = shop(print_label={"examples": ["print my label"]})
+    deploy(examples=["print my label"])
+
+
+def deploy(examples):
+    found = shop(print_label={"examples": examples})
     tools = {name: Implementation(tool.spec, (), print, None) for name, tool in found.tools.items()}
     store_declarations(Registry(tools, found.scenes))
 
@@ -179,3 +183,26 @@ def test_a_customers_words_are_not_suggested_to_others(console, boss, ann, make,
     page = signed_in(make("bob")).get("/").text
 
     assert ("a sticker please" in page, "Zofia" in page) == (True, False)
+
+
+def test_an_export_holds_no_number_or_address_from_a_like_example(boss, ann):
+    says(ann, "Send the label of 111111 to ann@example.org")
+    pasted = "Send the label of 482130 to bob@example.org"
+    drafts.save(key=LABEL, fields={"examples": [pasted]}, actor=boss)
+    retention.KINDS["conversations"].drop_some(timezone.now() + timedelta(days=1))
+
+    for export in (export_own(actor=ann), export_user(user=ann, actor=boss)):
+        blanked = "Send the label of 000000 to name@example.com"
+        assert json.loads(export)["routing_examples"] == [blanked]
+        assert b"482130" not in export and b"bob@" not in export
+
+
+def test_repeating_an_example_that_the_code_then_had_does_not_make_it_theirs(boss, ann):
+    says(ann, "print my label")
+    drafts.save(key=LABEL, fields={"examples": ["print my label", "a sticker"]}, actor=boss)
+    publish(boss)
+    deploy(examples=[])
+
+    erase_user(user=ann, actor=boss)
+
+    assert live() == ["print my label", "a sticker"]

@@ -62,6 +62,23 @@ drafts.publish(actor=boss, seen=Pending.load().digest)
 add_example(key=(Kind.TOOL, "pay_out"), **example)
 Member.objects.create(user=chat.owner, subject={word!r}).sessions.create(expires_at=timezone.now())
 """
+# An erasure has its customer's conversations, and is about to take the catalog.
+_REPLAY_DURING_ERASURE = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from accounts.models import User
+from agent.privacy import erasure
+from evals.runs.starting import Order, start_run
+boss, forget, runs = User.objects.get(username="boss"), erasure.forget_examples, []
+def after_a_start(user):
+    order = Order(with_drafts=True, conversations=2, model="scripted")
+    runs.append(ThreadPoolExecutor().submit(start_run, order=order, actor=boss))
+    time.sleep(0.5)
+    forget(user)
+erasure.forget_examples = after_a_start
+erasure.erase_user(user=User.objects.get(username={name!r}), actor=boss)
+print(runs[0].result().results.exists())
+"""
 _AGE_AND_ENFORCE = """
 import asyncio
 from datetime import timedelta
@@ -316,3 +333,13 @@ def test_two_admins_cannot_both_step_down(site):
             statuses = list(pool.map(step_down, admins))
         assert sorted(statuses) == [302, 409]
         admins[statuses.index(409)].pages.submit(admins[statuses.index(302)].page, role="admin")
+
+
+def test_a_replay_that_starts_during_an_erasure_leaves_that_customer_out(site, model):
+    model.otherwise = lambda request: Reply("Hello.")
+    for person in (joins(site), leaving := joins(site)):
+        person.starts().says("Hello").until_ended()
+
+    code = _REPLAY_DURING_ERASURE.format(name=leaving.username)
+
+    assert site.run("shell", "--no-imports", "-c", code).stdout.strip() == "True"

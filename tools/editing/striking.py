@@ -26,9 +26,14 @@ def stored_examples() -> Iterator[tuple[str, datetime]]:
     """Each copy of an example that is not only in the code, and a time when it was there."""
     made = CatalogVersion.objects.filter(number=OuterRef("version")).values("created_at")
     revisions = Revision.objects.annotate(at=Subquery(made))
-    for rows, column, time in [(revisions, "edited", "at"), *_copies()]:
-        for value, at in _with_examples(rows, column).values_list(column, time).iterator():
-            yield from ((text, at) for examples in _lists_in(value) for text in examples)
+    stored = set()
+    for source in [(revisions, "edited", "at"), *_copies()]:
+        for text, at in _examples_in(*source):
+            stored.add(text)
+            yield text, at
+    # An edit copies what the code declares, so the example may be older than its first copy.
+    if stored:
+        yield from (each for each in _examples_in(revisions, "declared", "at") if each[0] in stored)
 
 
 def strike_examples(doomed: Doomed) -> None:
@@ -62,6 +67,11 @@ def _copies() -> Iterator[tuple[QuerySet[Any], str, str]]:
     for model in apps.get_models():
         if column := getattr(model, "catalog_copies", None):
             yield model._base_manager.all(), column, "created_at"
+
+
+def _examples_in(rows: QuerySet[Any], column: str, time: str) -> Iterator[tuple[str, datetime]]:
+    for value, at in _with_examples(rows, column).values_list(column, time).iterator():
+        yield from ((text, at) for examples in _lists_in(value) for text in examples)
 
 
 def _with_examples(rows: QuerySet[Any], column: str) -> QuerySet[Any]:
