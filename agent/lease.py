@@ -69,7 +69,8 @@ class Lease:
 
     @property
     def recalled(self) -> list[Memory]:
-        return [memory for memory in self.memories if str(memory.id) in self.focus.recalled]
+        ids = self.focus.recalled
+        return [memory for memory in self.memories if str(memory.id) in ids] if ids else []
 
     @property
     def scenes(self) -> list[SceneSpec]:

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -68,6 +69,18 @@ def allow_many_sockets() -> None:
         if 0 <= now < wanted:
             with suppress(OSError, ValueError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+
+
+def let_threads_finish() -> None:
+    """Ask Linux not to interrupt a running thread for one of ours that has just been woken.
+
+    The woken one would only find the interpreter's lock taken, and go back to sleep. The process
+    keeps its share of the CPU. Threads that start later inherit this.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):  # A sandbox may not allow it.
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def load_tools() -> None:

@@ -120,7 +120,8 @@ def _same_action_is_running(call: ToolCall) -> bool:
     """It could end as `unknown`, so this one waits to see. If it already has, this one fails."""
     if call.action is None:
         return False
-    states = {other.state for other in rows.select(ToolCall, action=call.action, id__ne=call.id)}
+    others = rows.select(ToolCall, only=("id", "state"), action=call.action, id__ne=call.id)
+    states = {other.state for other in others}
     if CallState.UNKNOWN in states:
         message = "An earlier attempt at this action is still being checked, so this did not run."
         raise ToolError(Code.OUTCOME_UNKNOWN, message)

@@ -54,7 +54,7 @@ def action_of(user_id: int, tool: Tool, arguments: dict[str, Any]) -> str:
 
 
 def is_unsettled(action: str) -> bool:
-    return rows.first(ToolCall, action=action, state=CallState.UNKNOWN) is not None
+    return rows.exists(ToolCall, action=action, state=CallState.UNKNOWN).result()
 
 
 def settle(log: Log, call: ToolCall, *, succeeded: bool, **changes: Any) -> None:

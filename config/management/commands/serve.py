@@ -22,6 +22,7 @@ from config.celery import app
 from config.server import run_server
 from config.startup import (
     allow_many_sockets,
+    let_threads_finish,
     load_tools,
     prepare_database,
     sole_use_of_data_dir,
@@ -53,6 +54,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         drain = environment.count("HANDRAIL_DRAIN", 0, least=0)
         allow_many_sockets()
+        let_threads_finish()
         with ExitStack() as stack:
             stack.enter_context(sole_use_of_data_dir())
             listener = stack.enter_context(_bind(host, port))

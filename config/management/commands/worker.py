@@ -9,7 +9,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError
 
 from config.celery import app
-from config.startup import load_tools, prepare_database, settle_heap
+from config.startup import let_threads_finish, load_tools, prepare_database, settle_heap
 from evals.runs.queue import QUEUE
 from evals.runs.worker import taking_runs
 from tools.registry import registry
@@ -43,6 +43,7 @@ class Command(BaseCommand):
         self.stdout.write(f"The worker is starting, with {len(registry.tools)} tools.")
         self.stdout.flush()
         settle_heap()
+        let_threads_finish()
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         queues = {"tools": app.conf.task_default_queue, "evals": QUEUE}
         taken = queues[only] if only else ",".join(queues.values())
