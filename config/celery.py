@@ -28,7 +28,6 @@ else:
         "ack_emulation": False,
         "max_retries": 0,
         "priority_steps": [0],
-        "polling_interval": 4,  # How long one wait for a task lasts. A task ends it at once.
         "socket_connect_timeout": 1,
         "socket_timeout": 5,
     }

@@ -12,7 +12,7 @@ import redis.asyncio
 from django.conf import settings
 
 from conversations.hints import Change, Delta, Hint
-from storage import redis_link
+from storage.redis_link import Link
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ class Relay:
 def send_now(hints: list[Hint]) -> None:
     """From a worker or a command, which have no event loop."""
     try:
-        redis_link.command("PUBLISH", _channel(), _encode(hints))
+        _link().command("PUBLISH", _channel(), _encode(hints))
     except redis.RedisError as error:
         logger.warning("A hint was not sent: %s", error)
 
@@ -97,6 +97,18 @@ def _encode(hints: list[Hint]) -> bytes:
 
 
 @cache
+def _pool() -> redis.ConnectionPool:
+    return redis.ConnectionPool.from_url(
+        settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1
+    )
+
+
+@cache
+def _link() -> Link:
+    return Link(_pool())
+
+
+@cache
 def _channel() -> str:
     # Pub/sub ignores Redis's database number, and two sites may share a server.
-    return f"handrail.hints.{redis_link.database_number()}"
+    return f"handrail.hints.{_pool().connection_kwargs.get('db', 0)}"

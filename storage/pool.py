@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_Report = Callable[[Any, BaseException | None], object]
-_Job = tuple[Callable[[], Any], _Report]
+Report = Callable[[Any, BaseException | None], object]
+_Job = tuple[Callable[[], Any], Report]
 
 
 class Pool:
@@ -35,19 +35,21 @@ class Pool:
             except RuntimeError:  # The loop has ended.
                 return
 
-        self._start((lambda: future.cancelled() or work(), report))
+        self.start(lambda: future.cancelled() or work(), report)
         return future
 
     def wait_for(self, work: Callable[[], T]) -> T:
         """From a thread that is not one of this pool's."""
         ended: SimpleQueue[tuple[T, BaseException | None]] = SimpleQueue()
-        self._start((work, lambda value, error: ended.put((value, error))))
+        self.start(work, lambda value, error: ended.put((value, error)))
         value, error = ended.get()
         if error:
             raise error
         return value
 
-    def _start(self, job: _Job) -> None:
+    def start(self, work: Callable[[], Any], report: Report) -> None:
+        """`report` is given the value or the error, on the pool's thread. It must not raise."""
+        job = (work, report)
         with self._lock:
             if self._idle:
                 inbox = self._idle.pop()
@@ -64,7 +66,7 @@ class Pool:
         while True:
             self._do(*inbox.get(), inbox)
 
-    def _do(self, work: Callable[[], Any], report: _Report, inbox: SimpleQueue[_Job]) -> None:
+    def _do(self, work: Callable[[], Any], report: Report, inbox: SimpleQueue[_Job]) -> None:
         value = error = None
         try:
             value = work()

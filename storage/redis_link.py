@@ -4,37 +4,24 @@ The client object's pool, retries and metrics cost several times as much as the 
 """
 
 import threading
-from functools import cache
 from typing import Any
 
 import redis
-from django.conf import settings
-
-_thread = threading.local()
 
 
-def command(*words: str | bytes) -> Any:
-    """It is sent again if the connection turns out to be dead, so it must be safe to double."""
-    try:
-        link = _thread.link
-    except AttributeError:
-        link = _thread.link = _pool().connection_class(**_pool().connection_kwargs)
-    try:
-        link.send_command(*words)
-        return link.read_response()
-    except redis.ConnectionError:
-        link.disconnect()
-        link.send_command(*words)
-        return link.read_response()
+class Link(threading.local):
+    def __init__(self, pool: redis.ConnectionPool) -> None:
+        """The pool only says how to connect."""
+        self._connection = pool.connection_class(**pool.connection_kwargs)
 
+    def command(self, *words: str | bytes) -> Any:
+        """It is sent again if the connection turns out to be dead, so it must be safe to double."""
+        try:
+            return self._ask(words)
+        except redis.ConnectionError:
+            self._connection.disconnect()
+            return self._ask(words)
 
-def database_number() -> int:
-    return int(_pool().connection_kwargs.get("db", 0))
-
-
-@cache
-def _pool() -> redis.ConnectionPool:
-    """Only for its reading of the address."""
-    return redis.ConnectionPool.from_url(
-        settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1
-    )
+    def _ask(self, words: tuple[str | bytes, ...]) -> Any:
+        self._connection.send_command(*words)
+        return self._connection.read_response()

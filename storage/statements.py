@@ -35,7 +35,7 @@ def execute(sql: str, parameters: Sequence[Any]) -> list[Any]:
 def execute_all(statements: Sequence[Statement]) -> list[list[Any]]:
     db, session = this_thread.db, this_thread.session
     if not on_postgresql():
-        with db.cursor() as cursor:
+        with db.cursor() as cursor, db.wrap_database_errors:  # A commit may fail in the fetch.
             return [[*map(list, cursor.execute(*each).fetchall())] for each in statements]
     if db.connection is None:
         db.ensure_connection()

@@ -8,7 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from django.db import InterfaceError, OperationalError
 
-from storage.pool import Pool
+from storage.pool import Pool, Report
 from storage.statements import this_thread
 
 P = ParamSpec("P")
@@ -50,6 +50,10 @@ def telling_outages_apart() -> Iterator[None]:
         if db.is_usable():
             raise
         raise DatabaseAway(*error.args) from error
+
+
+def start_in_database(work: Callable[[], object], report: Report) -> None:
+    _pool.start(partial(with_connection, work), report)
 
 
 def wait_for_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

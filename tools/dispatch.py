@@ -2,6 +2,8 @@ import logging
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
 
 import orjson
 from celery import current_app
@@ -42,13 +44,11 @@ def _send(call_id: str, countdown: float | None) -> None:
             _push(call_id)
     except Exception as error:
         _resting_until = time.monotonic() + _REST_SECONDS
-        logger.warning("Calls wait, as the broker is out of reach: %r", error)
+        logger.warning("Calls wait, as the broker is out of reach: %s", error)
 
 
 def _push(call_id: str) -> None:
     """The least that Celery's message protocol asks for, at a tenth of the cost of `send_task`."""
-    from storage import redis_link  # Redis's client is slow to load, and most commands need none.
-
     tag = str(uuid.uuid4())
     message = {
         "body": f'[["{call_id}"],{{}},{{}}]',
@@ -60,4 +60,14 @@ def _push(call_id: str) -> None:
             "delivery_info": {"exchange": "", "routing_key": QUEUE},
         },
     }
-    redis_link.command("LPUSH", QUEUE, orjson.dumps(message))
+    _link().command("LPUSH", QUEUE, orjson.dumps(message))
+
+
+@cache
+def _link() -> Any:
+    """By Celery's reading of the address, which differs from redis-py's over TLS."""
+    from storage.redis_link import Link  # Redis's client is slow to load, and few commands need it.
+
+    with current_app.connection_for_write() as broker:
+        channel: Any = broker.channel()
+        return Link(channel.pool)

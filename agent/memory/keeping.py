@@ -34,9 +34,14 @@ def forget(*, actor: User, memory_id: UUID | None = None) -> None:
 
 
 def drop_repeats(owner_id: int) -> None:
-    """Of preferences in the same words, the newest fact stays, or else the newest inference."""
-    theirs = Memory.objects.filter(owner=owner_id, topic=Memory.Topic.PREFERENCE)
-    in_order = sorted(theirs, key=lambda memory: (memory.vouches, memory.created_at))
+    """Of preferences in the same words, the newest fact stays, or else the oldest inference.
+
+    So what the customer says again becomes their latest word, and what the model repeats does not.
+    """
+    theirs = Memory.objects.filter(
+        owner=owner_id, topic=Memory.Topic.PREFERENCE, expires_at__gt=timezone.now()
+    ).order_by("created_at")
+    in_order = [m for m in theirs if not m.vouches][::-1] + [m for m in theirs if m.vouches]
     staying = {fold(memory.text): memory for memory in in_order}.values()
     if repeats := [memory.id for memory in in_order if memory not in staying]:
         Memory.objects.filter(pk__in=repeats).delete()

@@ -48,8 +48,9 @@ class Summariser:
             return
         until = _microseconds(conversations[-1].updated_at)
         with transaction.atomic():
-            if rows.update(Counter, {"key": _MARK, "used": since}, used=until):
-                _store(conversations)
+            if not rows.update(Counter, {"key": _MARK, "used": since}, used=until):
+                return
+            _store(conversations)
         self._done_until = until
 
 

@@ -1,5 +1,6 @@
 import threading
 
+import psycopg
 import pytest
 
 from tests.support.replies import Raw, Reply, call, chunk
@@ -99,3 +100,24 @@ def test_a_task_that_reaches_two_workers_is_claimed_once(new_site, model):
 
     assert chat.until_ended() == "done"
     assert len(site.ledger()) == 1
+
+
+@pytest.mark.only("production")
+def test_a_claim_that_waits_for_a_locked_conversation_holds_up_no_other(new_site, model):
+    site = new_site()
+    held, free = site.person().starts(), site.person().starts()
+    site.worker.kill()
+    model.will_call("list_orders")
+    held.says("List my orders").until("call", state="queued")
+    model.will_call("list_orders")
+    model.will_say("You have none.")
+    model.will_say("Nor have you.")
+
+    with psycopg.connect(site.env["DATABASE_URL"]) as erasure:
+        erasure.execute(
+            "SELECT FROM conversations_conversation WHERE id = %s FOR UPDATE", [held.id]
+        )
+        site.add_worker()
+        assert free.says("List my orders").until_ended() == "done"
+
+    assert held.until_ended() == "done"

@@ -2,15 +2,16 @@ import asyncio
 import copy
 import threading
 import uuid
+from functools import cache
 
-import kombu
 import pytest
+from celery import Celery
 from celery.worker.request import Request
-from django.contrib.auth.models import Group
+from django.db import IntegrityError
 
 from accounts.models import User
 from conversations.models import Conversation, LogEntry, Message
-from storage import redis_link, rows
+from storage import rows
 from storage.periodic import repeat_when_due
 from storage.pool import Pool
 from tests.support.requirements import require
@@ -110,32 +111,28 @@ def test_a_row_that_is_read_in_part_or_copied_is_still_a_model():
     assert (whole.owner.username, whole.title) == ("customer", "Hello")
 
 
-def test_a_pushed_call_is_a_task_that_stock_celery_reads_also_after_redis_restarts(settings):
+def test_a_pushed_call_is_a_task_that_stock_celery_reads_also_after_redis_restarts(monkeypatch):
     require(not missing_servers(), " or ".join(missing_servers()))
-    call_id, sender = str(uuid.uuid4()), Pool(1, "test")
+    call_id = str(uuid.uuid4())
     with Redis() as redis:
-        settings.REDIS_URL = redis.url
-        redis_link._pool.cache_clear()
-        sender.wait_for(lambda: dispatch._push("lost"))
+        app = Celery(broker=redis.url, set_as_current=False)
+        monkeypatch.setattr(dispatch, "current_app", app)
+        monkeypatch.setattr(dispatch, "_link", cache(dispatch._link.__wrapped__))
+        dispatch._push("lost")
         redis.kill()
         redis.start()
 
-        sender.wait_for(lambda: dispatch._push(call_id))
+        dispatch._push(call_id)
 
-        with kombu.Connection(redis.url) as broker:
+        with app.connection_for_read() as broker:
             message = broker.default_channel.basic_get(dispatch.QUEUE, no_ack=True)
     request = Request(message, task=run_call, app=run_call.app)
     assert (request.name, request.args, request.kwargs) == (run_call.name, [call_id], {})
 
 
-@pytest.mark.django_db
-def test_the_quick_lookup_of_a_user_keeps_to_a_relation():
-    member, outsider = (User.objects.create(username=name) for name in ("member", "outsider"))
-    group = Group.objects.create(name="members")
-    group.user_set.add(member)
+@pytest.mark.django_db(transaction=True)
+def test_an_error_at_commit_is_one_of_djangos():
+    rows.insert(made := Conversation(owner_id=User.objects.create(username="customer").pk))
 
-    assert User.objects.get(pk=outsider.pk) == outsider
-    assert group.user_set.get(pk=member.pk) == member
-    for manager, key in [(group.user_set, outsider.pk), (User.objects, 999), (User.objects, 2**70)]:
-        with pytest.raises(User.DoesNotExist):
-            manager.get(pk=key)
+    with pytest.raises(IntegrityError):
+        rows.update(Conversation, {"id": made.id}, owner_id=999)

@@ -30,10 +30,10 @@ from config.startup import (
 from evals.publishing import check_deploy
 from evals.runs.queue import QUEUE
 from evals.runs.worker import taking_runs
+from tools import receiving
 from tools.catalog_store import current_catalog, store_declarations
 from tools.dispatch import dispatch
 from tools.registry import registry
-from tools.supervisor import supervisor
 
 _NO_MODEL = """\
 No model is set, so the assistant cannot answer yet. Set one in the console, or start with:
@@ -144,4 +144,4 @@ def _embedded_worker() -> Iterator[None]:
         while thread.is_alive():
             dispatch(uuid.uuid4())  # Of no call. An idle worker would look up only every 2 s.
             thread.join(0.05)
-        supervisor.drain()
+        receiving.drain()

@@ -12,8 +12,8 @@ from config.celery import app
 from config.startup import let_threads_finish, load_tools, prepare_database, settle_heap
 from evals.runs.queue import QUEUE
 from evals.runs.worker import taking_runs
+from tools import receiving
 from tools.registry import registry
-from tools.supervisor import supervisor
 
 
 class Command(BaseCommand):
@@ -51,7 +51,7 @@ class Command(BaseCommand):
             with nullcontext() if only == "tools" else taking_runs():
                 app.start(["--quiet", "worker", "--queues", taken, *quiet])
         finally:
-            supervisor.drain()
+            receiving.drain()
 
 
 def _check_services() -> None:
