@@ -8,7 +8,7 @@ import re
 import secrets
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
@@ -83,6 +83,17 @@ def url(name: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
             f"{name} must be a URL that starts with {' or '.join(schemes)}://."
         )
     return value
+
+
+def redis_url(name: str) -> str:
+    """Over TLS it says whether to verify the certificate: unless told to, Celery does not."""
+    value = url(name, ("redis", "rediss"))
+    if (parts := urlsplit(value)).scheme != "rediss":
+        return value
+    query = dict(parse_qsl(parts.query))
+    # Celery also takes `CERT_NONE`, and redis-py only `none`.
+    query["ssl_cert_reqs"] = query.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    return parts._replace(query=urlencode(query)).geturl()
 
 
 def signing_key(name: str) -> bytes:

@@ -14,7 +14,7 @@ from config import environment as env
 # The set-up: embedded or production.
 
 DATABASE_URL = env.url("DATABASE_URL", ("postgres", "postgresql"))
-REDIS_URL = env.url("REDIS_URL", ("redis", "rediss"))
+REDIS_URL = env.redis_url("REDIS_URL")
 if bool(DATABASE_URL) != bool(REDIS_URL):
     raise ImproperlyConfigured(
         f"{'REDIS_URL' if DATABASE_URL else 'DATABASE_URL'} is not set. Set both DATABASE_URL "

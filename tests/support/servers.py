@@ -188,6 +188,22 @@ class Redis(_Server):
         return False
 
 
+class SecureRedis(Redis):
+    """It also speaks TLS, with a certificate that it signed itself."""
+
+    def _prepare(self) -> None:
+        self.secure_port, self.certificate = free_port(), self._folder / "cert.pem"
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem"
+        names = ["-subj", "/CN=redis", "-addext", f"subjectAltName=IP:{HOST}"]
+        subprocess.run(
+            [*request.split(), *names], cwd=self._folder, check=True, capture_output=True
+        )
+
+    def _command(self) -> list[str]:
+        tls = "--tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no"
+        return [*super()._command(), "--tls-port", str(self.secure_port), *tls.split()]
+
+
 def _postgres_folder() -> Path | None:
     # Debian keeps the server's programs off PATH, in a folder per major version.
     if debian := list(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
