@@ -69,6 +69,8 @@ class Conversation(QuickModel):
 
     The turn is kept on this row, so two can never be live at once and the statement that locks
     the conversation also reads it. Earlier turns are in the event log.
+
+    A counter that is never subtracted from has no CHECK, which PostgreSQL parses for every write.
     """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -85,29 +87,29 @@ class Conversation(QuickModel):
     waiting_since = models.DateTimeField(null=True)
     assignee = models.ForeignKey(User, models.SET_NULL, "+", null=True, db_index=False)
     assigned_at = models.DateTimeField(null=True)
-    staff_unread = models.PositiveIntegerField(default=0)
-    customer_unread = models.PositiveIntegerField(default=0)
+    staff_unread = models.IntegerField(default=0)
+    customer_unread = models.IntegerField(default=0)
 
     # Rises with every change to the conversation, its messages or its calls.
-    version = models.PositiveIntegerField(default=0)
-    seq = models.PositiveIntegerField(default=0)
-    message_count = models.PositiveIntegerField(default=0)
+    version = models.IntegerField(default=0)
+    seq = models.IntegerField(default=0)
+    message_count = models.IntegerField(default=0)
     # Messages before this position no longer fit in the model's context.
-    history_from = models.PositiveIntegerField(default=0)
+    history_from = models.IntegerField(default=0)
 
     # Failed calls before this position no longer count towards the retry limit.
-    failures_from = models.PositiveIntegerField(default=0)
-    tokens = models.PositiveBigIntegerField(default=0)
+    failures_from = models.IntegerField(default=0)
+    tokens = models.BigIntegerField(default=0)
     workflows = JSONText(default=dict)
     focus = JSONText(default=dict, help_text="Its scenes, the tools on offer and what is recalled.")
     entities = JSONText(default=list, help_text="From the results before `history_from`.")
 
     turn_id = models.UUIDField(null=True)
     turn_state = models.CharField(max_length=16, choices=TurnState, default=TurnState.DONE)
-    rounds = models.PositiveSmallIntegerField(default=0)
+    rounds = models.SmallIntegerField(default=0)
     missing_results = models.PositiveSmallIntegerField(default=0)
     # Rises whenever work in progress must be dropped: a new lease, a new message, Stop.
-    fence = models.PositiveIntegerField(default=0)
+    fence = models.IntegerField(default=0)
     # A running turn whose lease has passed is free for any web process to take.
     lease_until = models.DateTimeField(default=timezone.now)
     # A call that the product will make itself, now or once the customer gives a missing value.
@@ -150,7 +152,7 @@ def part_of_conversation(related_name: str) -> "models.ForeignKey[Conversation, 
 class Message(QuickModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = part_of_conversation("messages")
-    position = models.PositiveIntegerField()
+    position = models.IntegerField()
     turn_id = models.UUIDField(null=True)
     role = models.CharField(max_length=16, choices=Author)
     readers = models.CharField(max_length=16, choices=Readers, default=Readers.BOTH)
@@ -198,6 +200,6 @@ class LogEntry(QuickModel):
 
     pk = models.CompositePrimaryKey("conversation_id", "last_seq")
     conversation = part_of_conversation("log")
-    last_seq = models.PositiveIntegerField()
+    last_seq = models.IntegerField()
     events = JSONText()
     created_at = models.DateTimeField(default=timezone.now)

@@ -17,7 +17,7 @@ M = TypeVar("M", bound=Model)
 _Convert = Callable[[Any], Any]
 
 _OPERATORS = {"": "=", "gt": ">", "gte": ">=", "lt": "<", "lte": "<=", "ne": "<>"}
-_PLAIN = (models.CharField, models.TextField, models.BooleanField, models.PositiveIntegerField)
+_PLAIN = (models.CharField, models.TextField, models.BooleanField, models.IntegerField)
 
 
 class Table(Generic[M]):

@@ -14,7 +14,7 @@ from benchmarks.turns.driver import Driver
 from benchmarks.turns.mock_model import MockModel
 from benchmarks.turns.report import Samples, summarize, tables
 from benchmarks.turns.rows import ROWS
-from benchmarks.turns.stacks import STACKS
+from benchmarks.turns.stacks import COMPARED, STACKS
 from tests.support.servers import missing_servers, pinned
 
 
@@ -27,7 +27,7 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.turns", description=__doc__)
     add = parser.add_argument
-    add("--stacks", nargs="+", choices=STACKS, default=list(STACKS), help="default: all")
+    add("--stacks", nargs="+", choices=STACKS, default=COMPARED, help="default: Handrail and peers")
     add("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
     add("--repeats", type=positive, help="default: 5, but 1 for streams")
     add("--size", type=positive, default=100, help="the turns in a repeat, in %% of the usual")

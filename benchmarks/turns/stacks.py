@@ -123,3 +123,4 @@ STACKS = {
     "agents-postgres": Stack(partial(start_thin_socket, "agents_sdk"), postgres=True),
     "langgraph": Stack(partial(start_thin_socket, "langgraph_agent"), postgres=True),
 }
+COMPARED = [name for name in STACKS if not name.startswith(f"{BASELINE}-")]

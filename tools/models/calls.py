@@ -49,13 +49,13 @@ class ToolCall(QuickModel):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = part_of_conversation("calls")
-    message_position = models.PositiveIntegerField()
-    position = models.PositiveSmallIntegerField(help_text="Among the calls of one reply.")
+    message_position = models.IntegerField()
+    position = models.SmallIntegerField(help_text="Among the calls of one reply.")
     turn_id = models.UUIDField(null=True, help_text="Null for an operator's call.")
-    round = models.PositiveSmallIntegerField()
+    round = models.SmallIntegerField()
     scene = models.CharField(max_length=64, blank=True)
-    catalog_version = models.PositiveIntegerField()
-    tool_version = models.PositiveIntegerField(null=True, help_text="The tool's latest change.")
+    catalog_version = models.IntegerField()
+    tool_version = models.IntegerField(null=True, help_text="The tool's latest change.")
     choice_score = models.FloatField(null=True, help_text="The router's, not the model's.")
 
     # As the model sent it. The provider's id and extras are only echoed back.
@@ -82,7 +82,7 @@ class ToolCall(QuickModel):
     state = models.CharField(max_length=16, choices=CallState)
     # When the sweep should look: a card expires, a task is sent again, a heartbeat has lapsed.
     due_at = models.DateTimeField(null=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
+    attempts = models.SmallIntegerField(default=0)
     doubts = JSONText(default=list, help_text="The attempts that may have taken effect unseen.")
     alive_until = models.DateTimeField(null=True, help_text="Its worker's heartbeat.")
     result = models.TextField(blank=True, help_text="As the model is shown it.")
@@ -100,7 +100,7 @@ class ToolCall(QuickModel):
     created_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(null=True, help_text="From when it may be claimed.")
     execution_ms = models.FloatField(null=True)
-    token_cost = models.PositiveIntegerField(default=0)
+    token_cost = models.IntegerField(default=0)
     seen_effect = models.CharField(
         max_length=16, choices=Effect, blank=True, default="", db_default=""
     )
