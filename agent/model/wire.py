@@ -7,7 +7,7 @@ CPU, and it hides the connection, which `Stream.rest` needs.
 import asyncio
 import urllib.request
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import cache, cached_property
 from ssl import SSLContext
 from typing import Any
@@ -22,6 +22,7 @@ from agent.model.frames import rest_until_next_frame
 from agent.model.transcript import ModelError
 
 _ERROR_BYTES = 16_000
+_WATCH_SECONDS = 5
 # A gateway that compresses a stream holds its tokens back.
 _HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
 _HUNG_UP = (
@@ -34,6 +35,17 @@ _HUNG_UP = (
 class Stream:
     def __init__(self, response: aiohttp.ClientResponse) -> None:
         self._response = response
+        self._watch()
+
+    def close(self) -> None:
+        self._watching.cancel()
+
+    def _watch(self) -> None:
+        """When a body's chunking breaks, the library hangs up but leaves the read waiting."""
+        self._watching = asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
+        connection, body = self._response.connection, self._response.content
+        if connection and connection.closed and not body.is_eof():
+            body.set_exception(aiohttp.ClientPayloadError("The body broke off."))
 
     async def read(self) -> bytes:
         """All that has arrived, and nothing only at the end."""
@@ -100,7 +112,8 @@ class Wire:
         async with response:
             if response.status >= 300:
                 raise await _refusal(response)
-            yield Stream(response)
+            with closing(Stream(response)) as stream:
+                yield stream
 
     async def _send(self, data: bytes) -> aiohttp.ClientResponse:
         try:

@@ -72,3 +72,32 @@ def test_a_refusal_after_a_redirect_says_where_it_led():
 
     assert "redirects to http://127.0.0.1" in error
     assert "/v2, which said" in error
+
+
+def test_a_stream_whose_chunking_breaks_fails_without_waiting_for_the_deadline(monkeypatch):
+    monkeypatch.setattr("agent.model.wire._WATCH_SECONDS", 0.05)
+    begun = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nfine\r\n"
+
+    async def main():
+        accepted = asyncio.Queue()
+
+        async def answer(reader, writer):
+            await reader.readuntil(b"\r\n\r\n")
+            writer.write(begun)
+            accepted.put_nowait(writer)
+
+        async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
+            wire = Wire(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", "responses", {})
+            async with asyncio.timeout(10), wire.post({}) as stream:
+                assert await stream.read() == b"fine"
+                writer = await accepted.get()
+                await asyncio.sleep(0.2)  # A quiet stream is not a broken one.
+                writer.write(b"4\r\nmore\r\n")
+                assert await stream.read() == b"more"
+                writer.write(b"not a size\r\n")
+                with pytest.raises(aiohttp.ClientError):
+                    await stream.read()
+            writer.close()
+            await wire.close()
+
+    asyncio.run(main())
