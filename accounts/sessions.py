@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from storage import rows
-from storage.fields import storable
+from storage.text import storable
 
 
 # The name is part of the salt with which stored sessions are signed.

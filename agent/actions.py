@@ -22,7 +22,7 @@ from conversations.log import Log, apply, locked
 from conversations.models import Author, Conversation, Message, Mode, Readers, Reason, TurnState
 from conversations.reading import require_access
 from storage import rows
-from storage.fields import storable
+from storage.text import storable
 from tools import lifecycle
 from tools.catalog_store import current_catalog
 from tools.models import CallState, ToolCall

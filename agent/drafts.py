@@ -3,7 +3,7 @@ import uuid
 from conversations import bus
 from conversations.hints import Delta
 from conversations.models import Conversation
-from storage.fields import storable
+from storage.text import storable
 
 
 class Drafter:

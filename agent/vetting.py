@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from agent.lease import Lease
 from agent.model.transcript import Call
 from approvals.cards import build_card
-from storage.fields import storable
+from storage.text import storable
 from storage.threads import DatabaseAway, telling_outages_apart
 from tools import gate, running
 from tools.arguments import MAX_LENGTH, parse_arguments

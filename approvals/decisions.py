@@ -15,7 +15,7 @@ from conversations.attention import alert_customer, audited
 from conversations.log import Log, apply
 from conversations.reading import may_see
 from storage import rows
-from storage.fields import storable
+from storage.text import storable
 from tools import lifecycle
 from tools.announcements import announce
 from tools.errors import Code, ToolError

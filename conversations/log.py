@@ -28,8 +28,8 @@ from conversations.models import (
 from conversations.reading import NoConversation
 from storage import rows
 from storage.batch import Batch
-from storage.fields import storable
 from storage.statements import on_commit
+from storage.text import storable
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from demo import carrier, tour
 from demo.history.keeping import remove_history
 from demo.models import SeenPage
 from demo.seed import is_sample, sample_users
-from storage.fields import storable
+from storage.text import storable
 
 
 @require_safe

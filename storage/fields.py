@@ -22,8 +22,3 @@ class JSONText(models.Field):
 
     def value_to_string(self, obj: models.Model) -> Any:
         return self.value_from_object(obj)
-
-
-def storable(text: str) -> str:
-    """Replace the characters that a text column cannot hold: NUL and lone surrogates."""
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")

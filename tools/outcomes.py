@@ -8,7 +8,7 @@ from django.conf import settings
 
 from conversations.log import Log, apply
 from conversations.reading import NoConversation
-from storage.fields import storable
+from storage.text import storable
 from tools import lifecycle
 from tools.catalog_store import current_catalog
 from tools.endings import Outcome

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from pydantic_core import to_jsonable_python
 
-from storage.fields import storable
+from storage.text import storable
 from tools.errors import Code, ToolError
 from tools.models import CallState, ToolCall
 

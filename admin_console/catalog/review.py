@@ -17,7 +17,7 @@ from admin_console.paging import Paged
 from chat import inputs
 from chat.pages.access import form_page
 from evals.publishing import publish
-from storage.fields import storable
+from storage.text import storable
 from tools.editing import drafts
 from tools.editing.pending import Pending
 from tools.layers import Key

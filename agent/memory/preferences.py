@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agent.memory.models import Memory
 from conversations.models import Conversation, Message
-from storage.fields import storable
+from storage.text import storable
 from tools.provenance import fold
 
 MAX_CHARS = 300

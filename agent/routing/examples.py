@@ -12,7 +12,7 @@ from accounts.models import User
 from accounts.permissions import require_admin
 from agent.routing.models import BorrowedExample
 from conversations.models import Author, Conversation
-from storage.fields import storable
+from storage.text import storable
 from tools.catalog import Catalog
 from tools.catalog_store import catalog_lock
 from tools.editing import drafts

@@ -16,7 +16,7 @@ from accounts.errors import Conflict, NotFound
 from accounts.models import User
 from accounts.permissions import require_admin
 from chat.widget.models import Member, Session, Site
-from storage.fields import storable
+from storage.text import storable
 
 GRACE = timedelta(hours=24)
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Unauthenticated
 from chat.widget.models import MAX_SUBJECT_LENGTH, Site
-from storage.fields import storable
+from storage.text import storable
 
 ALGORITHM = "HS256"
 MAX_TOKEN_LENGTH = 4096

@@ -10,7 +10,7 @@ from chat.widget.origins import own_origin
 from demo.samples import catalog
 from demo.seed import ACCOUNTS, sample_users
 from demo.storefront.site import storefront_site, token_for
-from storage.fields import storable
+from storage.text import storable
 
 # The shop's sign-in is its own, apart from the console's.
 _SHOPPER = "storefront_shopper"

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agent.model.transcript import Fault
 from conversations.models import Reason, TurnState
-from storage.fields import storable
+from storage.text import storable
 from tools.models import CallState, Effect
 from tools.specs import Permission
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db import migrations, models
 
-from storage.fields import storable
+from storage.text import storable
 
 
 def copy_error_codes(apps: Any, schema_editor: Any) -> None:

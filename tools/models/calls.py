@@ -6,8 +6,9 @@ from django.utils import timezone
 
 from accounts.models import User
 from conversations.models import index_of_person, part_of_conversation
-from storage.fields import JSONText, storable
+from storage.fields import JSONText
 from storage.quick import QuickModel
+from storage.text import storable
 
 
 class CallState(models.TextChoices):

@@ -12,6 +12,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from storage.text import storable
 from tools.shaping.masking import MASKED, Secrets
 from tools.shaping.sizes import dumps
 
@@ -42,16 +43,6 @@ def load(stored: str) -> Any:
 
 def clean(value: Any, mask: Sequence[str] = ()) -> Any:
     return _Cleaner(Secrets(mask)).value(parse(value) if isinstance(value, str) else value, 0)
-
-
-def storable(text: str) -> str:
-    """The text without NULs and lone surrogates; the same object if it has none."""
-    if not text.isascii():
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            text = text.encode(errors="replace").decode()
-    return text.replace("\0", "\ufffd")
 
 
 def _integer(digits: str) -> int | str:

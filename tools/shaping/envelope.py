@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from tools.shaping.cleaning import storable
+from storage.text import storable
 from tools.shaping.selecting import select
 from tools.shaping.sizes import dumps, size, within
 

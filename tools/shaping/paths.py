@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
+from storage.text import storable
 from tools.errors import Code, ToolError
-from tools.shaping.cleaning import storable
 from tools.shaping.facts import as_many_as_fit, start_of
 from tools.shaping.sizes import dumps
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from tools.shaping.cleaning import clean, storable
+from storage.text import storable
+from tools.shaping.cleaning import clean
 from tools.shaping.collector import collections_put_off
 from tools.shaping.envelope import is_marked, marks, unwrap, wrap
 from tools.shaping.facts import ELLIPSIS

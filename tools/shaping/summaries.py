@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tools.shaping.cleaning import load, storable
+from storage.text import storable
+from tools.shaping.cleaning import load
 from tools.shaping.collector import collections_put_off
 from tools.shaping.envelope import marks, unwrap
 from tools.shaping.facts import as_many_as_fit, facts_in, start_of
