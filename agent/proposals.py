@@ -13,7 +13,7 @@ from agent.memory.reuse import is_reusable, reuse
 from agent.model.transcript import Finish, Reply
 from agent.moves import MOVES
 from agent.vetting import block, block_for, checking_time, checks_timed_out, new_call, vet_call
-from storage.threads import telling_outages_apart
+from storage.threads import wait_for_database
 from tools import running
 from tools.code_checks import has_code_checks
 from tools.errors import Code, ToolError
@@ -69,8 +69,7 @@ def _vet_or_reuse(lease: Lease, call: ToolCall) -> ToolCall:
     if call.state == CallState.QUEUED and not lease.is_rehearsal:
         tool = lease.catalog.tools[call.tool_name]
         if is_reusable(tool, lease.catalog, lease.conversation.workflows):
-            with telling_outages_apart():
-                reuse(call, tool, lease.user.pk)
+            wait_for_database(reuse, call, tool, lease.user.pk)
     return call
 
 

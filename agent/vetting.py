@@ -18,7 +18,7 @@ from agent.lease import Lease
 from agent.model.transcript import Call
 from approvals.cards import build_card
 from storage.text import storable
-from storage.threads import DatabaseAway, telling_outages_apart
+from storage.threads import DatabaseAway, telling_outages_apart, wait_for_database
 from tools import gate, running
 from tools.arguments import MAX_LENGTH, parse_arguments
 from tools.errors import Code, ToolError
@@ -99,7 +99,7 @@ def vet_call(lease: Lease, call: ToolCall, at_least: Permission = Permission.REA
 
     def has_unsettled_twin(verdict: gate.Verdict) -> bool:
         call.action = action_of(lease.user.pk, verdict.tool, verdict.arguments)
-        return not lease.is_rehearsal and is_unsettled(call.action)
+        return not lease.is_rehearsal and wait_for_database(is_unsettled, call.action)
 
     context = replace(lease.gate_context, caller=caller, is_unsettled=has_unsettled_twin)
     verdict = gate.judge(call.tool_name, call.arguments_text, context)

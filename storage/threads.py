@@ -58,7 +58,8 @@ def start_in_database(work: Callable[[], object], report: Report) -> None:
 
 def wait_for_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """For a thread that is not to open a connection of its own."""
-    return _pool.wait_for(partial(with_connection, work, *args, **kwargs))
+    told_apart = telling_outages_apart()(work)
+    return _pool.wait_for(partial(with_connection, told_apart, *args, **kwargs))
 
 
 async def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
