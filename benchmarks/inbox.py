@@ -1,16 +1,14 @@
 """Times the staff's pages and lists on a site that holds many conversations."""
 
 import argparse
-import re
 import statistics
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx2
-
 from tests.support.model import ScriptedModel
+from tests.support.pages import Pages
 from tests.support.site import ROOT, Site, production_servers
 
 _REPEATS = 15
@@ -30,10 +28,7 @@ def main() -> None:
         fill = f"fill({options.conversations}, {admin.username!r})"
         code = f"from benchmarks.inbox_data import fill; {fill}"
         site.run("shell", "-c", code, PYTHONPATH=str(ROOT))
-        browser = stack.enter_context(httpx2.Client(base_url=site.url, timeout=60))
-        [token] = re.findall(r'"csrfmiddlewaretoken" value="(\w+)"', browser.get("/login/").text)
-        form = {"username": admin.username, "password": admin.password}
-        browser.post("/login/", data=form | {"csrfmiddlewaretoken": token})
+        pages = Pages(site, admin)
         one = admin.api.get("inbox/").json()["results"][0]["id"]
         queries = ["queue=waiting", "queue=mine", "queue=all", "queue=all&page=200"]
         queries += [f"queue=all&search={text}" for text in ("kettle", "person777", "nowhere")]
@@ -41,14 +36,14 @@ def main() -> None:
         paths += [f"/staff/inbox/{one}/", f"/api/v1/inbox/{one}/"]
         print(f"| request | median ms of {_REPEATS} | slowest |\n|---|--:|--:|")
         for path in paths:
-            times = [_time(browser, path) for _ in range(_REPEATS + 1)][1:]
+            times = [_time(pages, path) for _ in range(_REPEATS + 1)][1:]
             name = path.replace(one, "ID")
             print(f"| `{name}` | {statistics.median(times):.0f} | {max(times):.0f} |")
 
 
-def _time(browser: httpx2.Client, path: str) -> float:
+def _time(pages: Pages, path: str) -> float:
     started = time.perf_counter()
-    browser.get(path).raise_for_status()
+    pages.get(path).raise_for_status()
     return (time.perf_counter() - started) * 1000
 
 
