@@ -65,7 +65,8 @@ class Snapshot:
         wanted = Q(tool__isnull=False) if only is None else Q(tool__in=only)
         rows = Rollup.objects.filter(self._usable, self._blocks, wanted)
         columns = ("tool", "version", "counts", "times")[: 3 + with_times]
-        for tool, version, *stored in rows.values_list(*columns):
+        # One row's histogram at a time: all of them at once would keep the garbage collector busy.
+        for tool, version, *stored in rows.values_list(*columns).iterator():
             found[tool][version].add(*stored)
         for cell, tally in self._live:
             if cell.tool is not None and (only is None or cell.tool in only):
