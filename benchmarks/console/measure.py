@@ -14,6 +14,7 @@ from accounts.models import User
 from benchmarks.console.pages import pages
 from benchmarks.console.seed import ADMIN
 from config.startup import prepare_database, settle_heap
+from storage.prepared import Session
 from tools.catalog_store import current_catalog
 
 REPEATS = 7
@@ -42,15 +43,19 @@ def _timed(client: Client, address: str) -> dict[str, Any]:
         started = time.perf_counter()
         status = client.get(address, headers=headers).status_code
         times.append((time.perf_counter() - started) * 1000)
-    # At the driver, as some queries do not go through Django's cursors.
-    real = psycopg.Cursor.execute
-    with patch.object(psycopg.Cursor, "execute", autospec=True, side_effect=real) as execute:
+    # At the driver, and in Handrail's prepared statements, as some queries go round Django's.
+    with _watched(psycopg.Cursor, "execute") as execute, _watched(Session, "run") as run:
         client.get(address, headers=headers)
+    prepared = sum(len(call.args[1]) for call in run.call_args_list)
     first, *later = times
     return {
         "status": status,
         "first": first,
         "median": statistics.median(later),
         "slowest": max(later),
-        "queries": execute.call_count,
+        "queries": execute.call_count + prepared,
     }
+
+
+def _watched(owner: type, method: str) -> Any:
+    return patch.object(owner, method, autospec=True, side_effect=getattr(owner, method))
