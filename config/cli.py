@@ -12,6 +12,7 @@ from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
 from config import environment
+from storage.stack import with_room
 
 USAGE = """\
 usage: handrail COMMAND [--help]
@@ -44,8 +45,8 @@ def main() -> None:
     sys.path.append(os.getcwd())
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     try:
-        _set_up(arguments)
-        execute_from_command_line(["handrail", *arguments])
+        with_room(_set_up, arguments)
+        with_room(execute_from_command_line, ["handrail", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"handrail: {error}")
     except OperationalError as error:

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from storage.stack import with_room
+
 T = TypeVar("T")
 
 Report = Callable[[Any, BaseException | None], object]
@@ -55,7 +57,8 @@ class Pool:
                 inbox = self._idle.pop()
             elif self._unstarted:
                 inbox = SimpleQueue()
-                threading.Thread(None, self._serve, self._name, [inbox], daemon=True).start()
+                serve = [self._serve, inbox]
+                threading.Thread(None, with_room, self._name, serve, daemon=True).start()
                 self._unstarted -= 1
             else:
                 self._waiting.append(job)

@@ -136,3 +136,20 @@ def test_an_error_at_commit_is_one_of_djangos():
 
     with pytest.raises(IntegrityError):
         rows.update(Conversation, {"id": made.id}, owner_id=999)
+
+
+def test_calls_on_a_pools_thread_take_no_fresh_memory_at_any_depth():
+    resource = pytest.importorskip("resource")
+
+    def faults_at(depth):
+        if depth:
+            return faults_at(depth - 1)
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        for _ in range(10_000):
+            leaf()
+        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+    def leaf(a=0, b=0, c=0, d=0, e=0, f=0, g=0, h=0, i=0, j=0, k=0, m=0, n=0):
+        """A larger frame than its caller's, so that at some depth it is the one not to fit."""
+
+    assert Pool(1, "test").wait_for(lambda: max(map(faults_at, range(300)))) < 5000
