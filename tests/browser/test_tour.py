@@ -26,9 +26,11 @@ def test_each_step_ticks_off_when_it_has_happened(visit, new_site, model):
     model.will_call("cancel_order", order_id="ORD-1005")
     model.will_say("It is left as it is.")
     sends_suggestion()
+    tour.get_by_text("Take the tour").click()  # Closed, it still counts a card.
     tab.button("Reject").click()
     tab.sees_reply("It is left as it is.")
     has_done(1)
+    tour.get_by_text("Take the tour").click()
 
     model.will_call("get_voucher", voucher_id="GIFT-1234")
     model.will_say("What is its code?")

@@ -14,7 +14,7 @@ import { Thread } from "./thread.js";
 import { readWhileLooking } from "./unread.js";
 import { offerSuggestions, startConversation } from "./welcome.js";
 
-const SETTLED = ["succeeded", "failed", "unknown"];
+const SETTLED = ["succeeded", "failed", "unknown", "rejected"];
 
 const { dataset } = byId("chat");
 let conversationId = dataset.conversation;

@@ -1,4 +1,4 @@
-// Ticks the tour's steps off while it is open, and keeps it open from page to page.
+// Ticks the tour's steps off, and keeps it open from page to page.
 
 import { byId } from "../dom.js";
 
@@ -9,7 +9,6 @@ const EVERY_MS = 2000;
 const doneIn = (element) => element.querySelector("[data-done]")?.dataset.done;
 
 async function refresh() {
-  if (!tour.open || document.hidden) return;
   const answer = await fetch(tour.dataset.address).catch(() => null);
   if (!answer?.ok) return;
   const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").body;
@@ -27,7 +26,8 @@ function putInComposer(text) {
 }
 
 if (tour) {
-  setInterval(refresh, EVERY_MS);
+  setInterval(() => tour.open && !document.hidden && refresh(), EVERY_MS);
+  document.body.addEventListener("card-settled", refresh);
   tour.addEventListener("click", (event) => {
     const text = event.target.closest("[data-says]")?.dataset.says;
     if (text) putInComposer(text);
